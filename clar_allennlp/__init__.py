@@ -1,0 +1,1 @@
+"""Cross-lingual semantic role labelling. Import `clar_allennlp.plugin` to register it all."""
