@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+# Each names two fields of a Sentence: NAME and predicted_NAME. The order is CoNLL-2009's.
+COLUMNS = ("lemmas", "pos", "features", "heads", "relations")
+
 
 @dataclass(slots=True)
 class Argument:
@@ -20,6 +23,8 @@ class Frame:
     predicate: int
     sense: str | None = None
     arguments: list[Argument] = field(default_factory=list)
+    # False where a file gave PRED without FILLPRED, so that it is written back as it was.
+    marked: bool = field(default=True, compare=False)
 
 
 @dataclass(slots=True)
@@ -45,3 +50,4 @@ class Sentence:
     # False where nobody looked for roles (plain CoNLL-U, blind test files, UP's `no-up`).
     annotated: bool = True
     line: int = field(default=0, compare=False)  # where it starts in its file, for errors
+    blind: bool = field(default=False, compare=False)  # its CoNLL-2009 rows ended at FILLPRED

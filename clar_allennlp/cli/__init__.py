@@ -1,0 +1,1 @@
+"""The `clar` command: argument parsing and printing. Heavy imports stay inside `run`."""

@@ -1,0 +1,47 @@
+"""Dispatches to a command, and turns a user's mistake into one line on standard error."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from clar_allennlp.cli import convert, score
+from clar_allennlp.corpus import UserError
+
+# Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
+# `run(args)`, which may return an exit code.
+COMMANDS = (
+    convert,
+    score,
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="clar", description="Cross-lingual semantic role labelling."
+    )
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = {}
+    for module in COMMANDS:
+        module.add_parser(subparsers)
+        commands[module.__name__.rpartition(".")[2]] = module.run
+    args = parser.parse_args(argv)
+    try:
+        code = commands[args.command](args)
+        sys.stdout.flush()  # so that a closed pipe or a full disk is met here
+    except KeyboardInterrupt:
+        return _fail(args, "interrupted", code=130)
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(args, "the output was closed before the end", code=141)
+    except OSError as error:
+        return _fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except UserError as error:
+        return _fail(args, str(error))
+    return code or 0
+
+
+def _fail(args: argparse.Namespace, message: str, code: int = 1) -> int:
+    print(f"clar {args.command}: error: {message}", file=sys.stderr)
+    return code

@@ -1,0 +1,45 @@
+"""`clar score`: the CoNLL-2009 semantic score of a file."""
+
+import argparse
+import json
+
+from clar_allennlp.cli.options import Subparsers, add_encoding
+from clar_allennlp.scoring import Tally, read_merge, score_files
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    summary = "compute the CoNLL-2009 semantic score"
+    parser = subparsers.add_parser("score", help=summary, description=summary)
+    parser.add_argument("gold", metavar="GOLD", help="the corpus with the right answers")
+    parser.add_argument("system", metavar="SYSTEM", help="the same sentences as labelled")
+    parser.add_argument("--json", action="store_true", help="print JSON, with rates from 0 to 1")
+    parser.add_argument("--per-label", action="store_true", help="add a table of the roles")
+    parser.add_argument(
+        "--merge",
+        metavar="FILE",
+        help='rename roles on both sides first, by a JSON object like {"THL": "TWHEN"}',
+    )
+    add_encoding(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    merge = read_merge(args.merge, args.encoding) if args.merge else None
+    scorer = score_files(args.gold, args.system, merge=merge, encoding=args.encoding)
+    if args.json:
+        print(json.dumps(scorer.as_dict(), indent=2))
+        return
+    print(_table("", scorer.totals))
+    if args.per_label and scorer.labels:
+        by_frequency = sorted(scorer.labels.items(), key=lambda item: -item[1].gold)
+        print("\n" + _table("role", dict(by_frequency)))
+
+
+def _table(heading: str, tallies: dict[str, Tally]) -> str:
+    from tabulate import tabulate
+
+    rows = [
+        (name, 100 * t.precision, 100 * t.recall, 100 * t.f1, t.correct, t.predicted, t.gold)
+        for name, t in tallies.items()
+    ]
+    headers = (heading, "precision", "recall", "F1", "correct", "predicted", "gold")
+    return tabulate(rows, headers, floatfmt=".2f", disable_numparse=[0])

@@ -1,0 +1,66 @@
+"""Scores one corpus file against another."""
+
+import json
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+
+from clar_allennlp.corpus import CorpusError, Sentence, StrPath, UserError, read_corpus, read_lines
+from clar_allennlp.scoring.scorer import Scorer
+
+
+def sentence_pairs(
+    gold_path: StrPath, system_path: StrPath, *, encoding: str = "utf-8"
+) -> Iterator[tuple[Sentence, Sentence]]:
+    """Yield (gold, system) sentences, and raise CorpusError where their words differ."""
+    if gold_path == system_path == "-":
+        raise UserError("only one of the two files can be standard input")
+    pairs = zip_longest(
+        read_corpus(gold_path, encoding=encoding), read_corpus(system_path, encoding=encoding)
+    )
+    for count, (gold, system) in enumerate(pairs):
+        if gold is None or system is None:
+            longer, shorter = (gold_path, system_path) if gold else (system_path, gold_path)
+            cause = f"this sentence is not in {shorter}, which ends after {count:,} sentence(s)"
+            raise CorpusError(longer, (gold or system).line, cause)
+        if gold.words != system.words:
+            cause = f"the sentence differs from {gold_path}:{gold.line}: "
+            raise CorpusError(system_path, system.line, cause + _difference(gold, system))
+        yield gold, system
+
+
+def _difference(gold: Sentence, system: Sentence) -> str:
+    for number, (wanted, given) in enumerate(zip(gold.words, system.words, strict=False), 1):
+        if wanted != given:
+            return f"word {number} is {given!r} here and {wanted!r} there"
+    return f"it has {len(system.words)} words here and {len(gold.words)} there"
+
+
+def score_files(
+    gold_path: StrPath,
+    system_path: StrPath,
+    *,
+    merge: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+) -> Scorer:
+    """Gold sentences that nobody annotated, such as UP's `no-up`, count for nothing."""
+    scorer = Scorer(merge)
+    annotated = False
+    for gold, system in sentence_pairs(gold_path, system_path, encoding=encoding):
+        annotated |= gold.annotated
+        if gold.annotated or gold.frames:
+            scorer.add(gold.frames, system.frames)
+    if not annotated:
+        raise CorpusError(gold_path, None, "the gold file has no senses or roles to score against")
+    return scorer
+
+
+def read_merge(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
+    """Read a JSON object that maps each label to the one that it is merged into."""
+    expected = 'expected a JSON object from label to merged label, like {"THL": "TWHEN"}'
+    try:
+        merge = json.loads("\n".join(line for _, line in read_lines(path, encoding)))
+    except json.JSONDecodeError as error:
+        raise CorpusError(path, error.lineno, f"{expected} ({error.msg})") from None
+    if not isinstance(merge, dict) or not all(isinstance(name, str) for name in merge.values()):
+        raise CorpusError(path, None, expected)
+    return merge

@@ -1,0 +1,38 @@
+"""Counts, and the rates that follow from them."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Rates run from 0 to 1, and are 0 where there is nothing to divide by."""
+
+    correct: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    @classmethod
+    def of(cls, gold: Set[object], system: Set[object]) -> "Tally":
+        return cls(len(gold & system), len(system), len(gold))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold
+        )
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.correct else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.correct else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
+
+    def as_dict(self) -> dict[str, float]:
+        names = ("precision", "recall", "f1", "correct", "predicted", "gold")
+        return {name: getattr(self, name) for name in names}
