@@ -1,6 +1,7 @@
 """Dispatches to a command, and turns a user's mistake into one line on standard error."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_parser(subparsers)
         commands[module.__name__.rpartition(".")[2]] = module.run
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in our files, whatever the locale
     try:
         code = commands[args.command](args)
         sys.stdout.flush()  # so that a closed pipe or a full disk is met here

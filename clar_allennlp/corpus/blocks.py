@@ -11,7 +11,7 @@ from clar_allennlp.corpus.limits import MAX_SENTENCE_CHARACTERS, MAX_WORDS, over
 Column = tuple[str, ...]
 
 _IDS = [str(number) for number in range(1, MAX_WORDS + 2)]
-_NO_WORD_ID = re.compile(r"\d+[-.]\d+")  # CoNLL-U's multiword tokens and empty nodes
+_NO_WORD_ID = re.compile(r"\d+[-.][1-9]\d*")  # CoNLL-U's multiword tokens and empty nodes
 _SENTENCE_ID = re.compile(r"#\s*sent_id[\s=]+(.+)")
 _FEWEST_COLUMNS = 4  # UP 2.0
 
@@ -34,30 +34,35 @@ def read_blocks(path: StrPath, lines: Iterable[tuple[int, str]]) -> Iterator[Blo
     rows: list[list[str]] = []
     numbers: list[int] = []
     size = 0
+    between_sentences = True
     sentence_id = next_sentence_id = None
     for number, line in lines:
         cells = _split(line)
-        if rows and (not cells or cells[0] == "1"):
-            yield _block(path, numbers, rows, sentence_id)
-            rows, numbers, size = [], [], 0
         if not cells:
+            between_sentences = True
             continue
-        if not rows and is_title(line) or cells[0].startswith("#"):
+        if cells[0].startswith("#") or (between_sentences and is_title(line)):
             if match := _SENTENCE_ID.match(line):
                 next_sentence_id = match[1].strip()
-        elif cells[0] == _IDS[len(rows)]:
-            if not rows:
-                sentence_id, next_sentence_id = next_sentence_id, None
-            rows.append(cells)
-            numbers.append(number)
-            size += len(line)
-            if len(rows) > MAX_WORDS:
-                raise CorpusError(path, number, over_limit(MAX_WORDS, "words"))
-            if size > MAX_SENTENCE_CHARACTERS:
-                raise CorpusError(path, number, over_limit(MAX_SENTENCE_CHARACTERS, "characters"))
-        elif not _NO_WORD_ID.fullmatch(cells[0]):
-            cause = f"expected the word ID {len(rows) + 1}, found {cells[0][:40]!r}"
+            continue
+        if cells[0] == "1":
+            if rows:
+                yield _block(path, numbers, rows, sentence_id)
+            rows, numbers, size, between_sentences = [], [], 0, False
+            sentence_id, next_sentence_id = next_sentence_id, None
+        elif between_sentences or cells[0] != _IDS[len(rows)]:
+            if _NO_WORD_ID.fullmatch(cells[0]):
+                continue
+            expected = "1 to start a sentence" if between_sentences else len(rows) + 1
+            cause = f"expected the word ID {expected}, found {cells[0][:40]!r}"
             raise CorpusError(path, number, cause)
+        rows.append(cells)
+        numbers.append(number)
+        size += len(line)
+        if len(rows) > MAX_WORDS:
+            raise CorpusError(path, number, over_limit(MAX_WORDS, "words"))
+        if size > MAX_SENTENCE_CHARACTERS:
+            raise CorpusError(path, number, over_limit(MAX_SENTENCE_CHARACTERS, "characters"))
     if rows:
         yield _block(path, numbers, rows, sentence_id)
 
@@ -69,7 +74,7 @@ def is_title(line: str) -> bool:
         return True
     if "\t" in line.strip():
         return len(cells) < _FEWEST_COLUMNS and not cells[0].isdecimal()
-    return cells[0] != "1" or len(cells) < _FEWEST_COLUMNS
+    return len(cells) < _FEWEST_COLUMNS or (cells[0] != "1" and "_" not in cells)
 
 
 def _split(line: str) -> list[str]:

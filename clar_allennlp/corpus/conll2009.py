@@ -4,6 +4,8 @@ The CoNLL-2009 shared task's format (Hajič et al., 2009). Its columns are
     ID FORM LEMMA PLEMMA POS PPOS FEAT PFEAT HEAD PHEAD DEPREL PDEPREL FILLPRED PRED APRED...
 """
 
+from copy import copy
+
 from clar_allennlp.corpus import columns
 from clar_allennlp.corpus.blocks import Block
 from clar_allennlp.corpus.sentence import Sentence
@@ -20,6 +22,9 @@ def parse_conll2009(block: Block) -> Sentence:
     frames = columns.read_predicates(block, senses, marks=cells[12])
     columns.read_arguments(block, frames, first=14)
     only_marked = bool(frames) and not any(frame.sense or frame.arguments for frame in frames)
+    heads = columns.read_heads(block, 8, "HEAD")
+    # Many corpora repeat HEAD as PHEAD, and checking a tree is a tenth of the reading time.
+    same = cells[9] == cells[8]
     return Sentence(
         words=columns.read_words(block),
         frames=frames,
@@ -29,8 +34,8 @@ def parse_conll2009(block: Block) -> Sentence:
         predicted_pos=columns.read_strings(cells[5]),
         features=columns.read_strings(cells[6]),
         predicted_features=columns.read_strings(cells[7]),
-        heads=columns.read_heads(block, 8, "HEAD"),
-        predicted_heads=columns.read_heads(block, 9, "PHEAD"),
+        heads=heads,
+        predicted_heads=copy(heads) if same else columns.read_heads(block, 9, "PHEAD"),
         relations=columns.read_strings(cells[10]),
         predicted_relations=columns.read_strings(cells[11]),
         annotated=not (blind or only_marked),

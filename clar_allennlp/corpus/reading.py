@@ -16,6 +16,7 @@ Parser = Callable[[Block], Sentence]
 # In two proposition banks a sentence without predicates looks like plain CoNLL-U, so such
 # sentences wait for one that tells the layout, until they have this many words together.
 _LOOKAHEAD_WORDS = 5_000
+_HAS_WORDS = "--words is for UP 2.0 files, and this file has its own words"
 
 
 def read_corpus(
@@ -30,7 +31,9 @@ def read_corpus(
     start: deque[tuple[int, str]] = deque(maxlen=20)  # keeps the first sentence's comments
     for number, line in lines:
         start.append((number, line))
-        if line.lstrip().startswith("{") and words is None:
+        if line.lstrip().startswith("{"):
+            if words is not None:
+                raise CorpusError(path, number, _HAS_WORDS)
             yield from parse_jsonl(path, chain([(number, line)], lines))
             return
         if not is_title(line):
@@ -43,7 +46,7 @@ def read_corpus(
     blocks = chain([first], blocks)
     if words is not None:
         if len(first.columns) != up2.WIDTH:
-            raise first.error("--words is for UP 2.0 files, and this file has its own words")
+            raise first.error(_HAS_WORDS)
         yield from up2.parse_up2(blocks, read_blocks(words, read_lines(words, encoding)))
     elif len(first.columns) == up2.WIDTH:
         raise first.error(

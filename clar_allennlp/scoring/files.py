@@ -57,8 +57,11 @@ def score_files(
 def read_merge(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
     """Read a JSON object that maps each label to the one that it is merged into."""
     expected = 'expected a JSON object from label to merged label, like {"THL": "TWHEN"}'
+    lines = (line.lstrip() for _, line in read_lines(path, encoding))
+    # Comments become blank lines, which keeps the line numbers.
+    text = "\n".join("" if line.startswith(("#", "//")) else line for line in lines)
     try:
-        merge = json.loads("\n".join(line for _, line in read_lines(path, encoding)))
+        merge = json.loads(text)
     except json.JSONDecodeError as error:
         raise CorpusError(path, error.lineno, f"{expected} ({error.msg})") from None
     if not isinstance(merge, dict) or not all(isinstance(name, str) for name in merge.values()):

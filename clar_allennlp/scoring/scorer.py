@@ -98,4 +98,4 @@ def _official_sense(sense: str) -> str:
     """With exactly one dot only what follows it counts, and as a number where it is one."""
     if sense.count(".") == 1:
         sense = sense.partition(".")[2]
-    return sense.lstrip("0") or "0" if sense.isdecimal() else sense
+    return (sense.lstrip("0") or "0") if sense.isdecimal() else sense
