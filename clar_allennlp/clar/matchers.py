@@ -1,0 +1,77 @@
+"""Step 1 of CLAR: decide which labels of two heads mean the same."""
+
+from typing import NamedTuple, Optional, Union
+
+import numpy
+import torch
+from allennlp.common import Registrable
+from allennlp.common.checks import ConfigurationError
+from allennlp.training import GradientDescentTrainer
+
+from clar_allennlp.clar.assignment import solve_assignment
+from clar_allennlp.clar.heads import Head, LabelCounts
+
+
+class Pair(NamedTuple):
+    source: int
+    target: int
+    cost: float
+
+
+class Matcher(Registrable):
+    """
+    Solves the integer program in full on a subclass's `costs`, then keeps the closest pairs.
+
+    # Parameters
+
+    keep : The paper's K: a number, "half" or "all".
+    min_frequency : Only labels with more than this share of the non-null occurrences take part.
+    targets_per_source : The paper's M. Above 1, matching is many-to-one.
+    sources_per_target : Above 1, matching is one-to-many.
+    max_cost : Pairs that cost more are dropped.
+    """
+
+    default_implementation = "weights"
+
+    def __init__(
+        self,
+        keep: Union[int, str] = "half",
+        min_frequency: float = 0.01,
+        targets_per_source: int = 1,
+        sources_per_target: int = 1,
+        max_cost: Optional[float] = None,
+    ) -> None:
+        if keep not in ("half", "all") and not (isinstance(keep, int) and keep >= 0):
+            raise ConfigurationError(f'`keep` is a number of pairs, "half" or "all", not {keep!r}.')
+        if min(targets_per_source, sources_per_target) < 1:
+            raise ConfigurationError("`targets_per_source` and `sources_per_target` start at 1.")
+        self.keep = keep
+        self.min_frequency = min_frequency
+        self._caps = targets_per_source, sources_per_target
+        self._max_cost = numpy.inf if max_cost is None else max_cost
+
+    def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
+        """(source labels, target labels). Every process of a distributed run calls this."""
+        raise NotImplementedError
+
+    def match(
+        self, source: Head, target: Head, counts: LabelCounts, trainer: GradientDescentTrainer
+    ) -> list[Pair]:
+        rows = source.frequent(counts, self.min_frequency)
+        columns = target.frequent(counts, self.min_frequency)
+        costs = self.costs(source, target, trainer).detach().cpu().numpy()[numpy.ix_(rows, columns)]
+        pairs = [
+            Pair(rows[i], columns[j], float(costs[i, j]))
+            for i, j in solve_assignment(costs, *self._caps)
+        ]
+        shares = {"half": max(len(pairs) // 2, 1), "all": len(pairs)}
+        kept = self.keep if isinstance(self.keep, int) else shares[self.keep]
+        return [pair for pair in pairs[:kept] if pair.cost <= self._max_cost]
+
+
+@Matcher.register("weights")
+class WeightMatcher(Matcher):
+    """The paper's cost: the squared distance between two labels' rows in the last layer."""
+
+    def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
+        return torch.cdist(source.layer.weight.double(), target.layer.weight.double()) ** 2

@@ -1,0 +1,44 @@
+"""The parts of AllenNLP's trainer that have no public interface."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from allennlp.training import GradientDescentTrainer
+
+
+def total_epochs(trainer: GradientDescentTrainer) -> int:
+    return trainer._num_epochs
+
+
+def forget_best_epoch(trainer: GradientDescentTrainer) -> None:
+    """The next epoch becomes the best so far, and patience starts again."""
+    trainer._metric_tracker._best_so_far = None
+    trainer._metric_tracker._epochs_with_no_improvement = 0
+
+
+def is_best_epoch(trainer: GradientDescentTrainer) -> bool:
+    return trainer._should_validate_this_epoch and trainer._metric_tracker.is_best_so_far()
+
+
+def clip_with_the_model(
+    trainer: GradientDescentTrainer, module: torch.nn.Module, fill_gradients: Callable[[], None]
+) -> None:
+    """
+    Makes `module` part of the model just while gradients are clipped, so that one norm covers
+    both. If it stayed, its weights would enter the archive, which would then fail to load.
+    """
+
+    def including_module(method: Callable[[], Any], before: Callable[[], None]) -> Any:
+        def call() -> Any:
+            before()
+            trainer.model.add_module("_clipped_too", module)
+            try:
+                return method()
+            finally:
+                del trainer.model._clipped_too
+
+        return call
+
+    trainer.rescale_gradients = including_module(trainer.rescale_gradients, fill_gradients)
+    trainer.clip_gradient = including_module(trainer.clip_gradient, lambda: None)

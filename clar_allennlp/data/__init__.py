@@ -1,0 +1,1 @@
+"""The dataset reader, its fields and indexers, and batching."""

@@ -1,0 +1,185 @@
+"""A shared encoder with role and sense heads for each language (Mulcaire et al., 2018)."""
+
+from collections.abc import Iterator
+from typing import Any, Optional
+
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
+from allennlp.data import TextFieldTensors, Vocabulary
+from allennlp.models import Model
+from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
+from allennlp.nn.util import get_text_field_mask
+from more_itertools import chunked
+from torch.nn.functional import cross_entropy
+
+from clar_allennlp.corpus import Frame, Sentence, UserError, sentence_to_json
+from clar_allennlp.data.example import ROLE_NAMESPACE_SUFFIX, Example
+from clar_allennlp.models.language_heads import IGNORED, EncodedFrames, LanguageHeads
+from clar_allennlp.models.metric import SemanticScore
+from clar_allennlp.modules.attachment import Attachment
+from clar_allennlp.modules.role_encoders import EncodedWords, RoleEncoder
+
+FORMAT_VERSION = 1  # of archives and checkpoints
+_CELLS_AT_ONCE = 20_000  # frames times words: bounds the memory that a long sentence takes
+
+
+@Model.register("polyglot_srl")
+class PolyglotSrl(Model):
+    """
+    Its languages are those that have role labels in the vocabulary. The role head of `en` is the
+    module `heads.en_heads.roles`, and its labels are the namespace `en_role_labels`.
+
+    # Parameters
+
+    sentence_encoder : Runs once for a sentence, before the role encoder runs for each predicate.
+    attachment : Learns the corpus's trees, where it has any, and informs the role encoder.
+    sense_weight, attachment_weight : The weights of those losses. Each loss is a mean, over words
+        for roles and heads and over predicates for senses.
+    """
+
+    default_predictor = "polyglot_srl"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        embedder: TextFieldEmbedder,
+        role_encoder: Lazy[RoleEncoder],
+        sentence_encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
+        attachment: Optional[Lazy[Attachment]] = None,
+        dropout: float = 0.0,
+        sense_weight: float = 1.0,
+        attachment_weight: float = 1.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.languages = sorted(
+            namespace.removesuffix(ROLE_NAMESPACE_SUFFIX)
+            for namespace in vocab.get_namespaces()
+            if namespace.endswith(ROLE_NAMESPACE_SUFFIX)
+        )
+        self.embedder = embedder
+        self.dropout = InputVariationalDropout(dropout)
+        width = embedder.get_output_dim()
+        self.sentence_encoder = sentence_encoder and sentence_encoder.construct(
+            input_size=width, input_dim=width
+        )
+        if self.sentence_encoder is not None:
+            width = self.sentence_encoder.get_output_dim()
+        self.attachment = attachment and attachment.construct(input_dim=width)
+        self.role_encoder = role_encoder.construct(input_dim=width)
+        # A bare code can't be the key: Tongan's `to` is a method of every module.
+        self.heads = torch.nn.ModuleDict(
+            {
+                f"{name}_heads": LanguageHeads(vocab, name, self.role_encoder)
+                for name in self.languages
+            }
+        )
+        self._sense_weight = sense_weight
+        self._attachment_weight = attachment_weight
+        self._score = SemanticScore()
+        self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
+        self._register_load_state_dict_pre_hook(_check_format_version)
+
+    def heads_of(self, language: str) -> Any:
+        if language not in self.languages:
+            known = ", ".join(self.languages)
+            raise UserError(f"this model doesn't know the language {language!r}; it knows {known}")
+        return self.heads[f"{language}_heads"]
+
+    def forward(self, tokens: TextFieldTensors, examples: list[Example]) -> dict[str, Any]:
+        """
+        Returns `loss` if the examples are labelled and, except in training, `sentences`: each
+        example's words with the predicted frames.
+        """
+        words, head_logits = self.encode(tokens)
+        labelled = all(example.labelled for example in examples)
+        predicted: list[list[Frame]] = [[] for _ in examples]
+        role_loss = sense_loss = words.vectors.new_zeros((), dtype=torch.float32)
+        for heads, rows, encoded in self._encode_frames(words, examples):
+            if labelled:
+                roles, senses = heads.losses(encoded)
+                role_loss, sense_loss = role_loss + roles, sense_loss + senses
+            if not self.training:
+                for row, frame in zip(rows, heads.decode(encoded), strict=True):
+                    predicted[row].append(frame)
+
+        outputs: dict[str, Any] = {}
+        if labelled:
+            frames = sum(len(example.sentence.frames) for example in examples)
+            cells = sum(len(e.sentence.frames) * len(e.sentence.words) for e in examples)
+            loss = role_loss / max(cells, 1) + self._sense_weight * sense_loss / max(frames, 1)
+            if head_logits is not None:
+                loss = loss + self._attachment_weight * _attachment_loss(head_logits, examples)
+            outputs["loss"] = self._reaching_every_parameter(loss, frames)
+        if not self.training:
+            outputs["sentences"] = []
+            for example, own in zip(examples, predicted, strict=True):
+                outputs["sentences"].append(Sentence(example.sentence.words, own))
+                if labelled:
+                    self._score(example.language, example.sentence.frames, own)
+        return outputs
+
+    def encode(self, tokens: TextFieldTensors) -> tuple[EncodedWords, torch.Tensor | None]:
+        """The part that all predicates share, and the attachment layer's logits."""
+        mask = get_text_field_mask(tokens)
+        vectors = self.dropout(self.embedder(tokens))
+        if self.sentence_encoder is not None:
+            vectors = self.dropout(self.sentence_encoder(vectors, mask))
+        if self.attachment is None:
+            return EncodedWords(vectors, mask, None), None
+        logits = self.attachment(vectors, mask)
+        return EncodedWords(vectors, mask, logits.detach().softmax(-1)), logits
+
+    def _encode_frames(
+        self, words: EncodedWords, examples: list[Example]
+    ) -> Iterator[tuple[LanguageHeads, list[int], EncodedFrames]]:
+        for language in sorted({example.language for example in examples}):
+            heads = self.heads_of(language)
+            frames = [
+                (row, frame)
+                for row, example in enumerate(examples)
+                if example.language == language
+                for frame in example.sentence.frames
+            ]
+            for chunk in chunked(frames, max(_CELLS_AT_ONCE // words.mask.size(1), 1)):
+                rows = [row for row, _ in chunk]
+                places = [rows, [frame.predicate for _, frame in chunk]]
+                sentences, predicates = torch.tensor(places, device=words.mask.device)
+                roles, senses = self.role_encoder(words, sentences, predicates)
+                own = [(examples[row], frame) for row, frame in chunk]
+                yield heads, rows, EncodedFrames(own, roles, senses, words.mask[sentences])
+
+    def _reaching_every_parameter(self, loss: torch.Tensor, frames: int) -> torch.Tensor:
+        """DDP needs a gradient for absent languages too, and any trainer needs some gradient."""
+        if self.training and (is_distributed() or not frames):
+            trained = (p for p in self.parameters() if p.requires_grad)
+            return loss + 0.0 * sum(parameter.flatten()[0] for parameter in trained)
+        return loss
+
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        records = [sentence_to_json(sentence) for sentence in output_dict.pop("sentences")]
+        return {key: [record[key] for record in records] for key in ("words", "frames")}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self._score.get_metric(reset)
+
+
+def _attachment_loss(logits: torch.Tensor, examples: list[Example]) -> torch.Tensor:
+    rows = []
+    for example in examples:
+        heads = [i if head < 0 else head for i, head in enumerate(example.sentence.heads or [])]
+        rows.append(heads + [IGNORED] * (logits.size(1) - len(heads)))
+    targets = torch.tensor(rows, device=logits.device).flatten()
+    total = cross_entropy(logits.flatten(0, 1), targets, reduction="sum")
+    return total / (targets != IGNORED).sum().clamp(min=1)
+
+
+def _check_format_version(state: dict[str, torch.Tensor], prefix: str, *_: Any) -> None:
+    version = int(state.get(prefix + "format_version", FORMAT_VERSION))
+    if version != FORMAT_VERSION:
+        raise ConfigurationError(
+            f"These weights have format version {version}, and this release of clar_allennlp "
+            f"reads version {FORMAT_VERSION}. Upgrade it."
+        )

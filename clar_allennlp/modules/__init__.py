@@ -1,0 +1,1 @@
+"""Embedders, role encoders and the layers that decide senses, predicates and heads."""

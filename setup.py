@@ -1,0 +1,49 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+from setuptools.command.build_py import build_py
+
+START_UP_HOOK = "clar_allennlp.pth"
+
+
+class BuildWithHook(build_py):
+    """Puts the start-up hook at the top of site-packages, in editable installs too."""
+
+    def run(self) -> None:
+        super().run()
+        top = self.build_lib
+        if self.editable_mode:
+            top = self.get_finalized_command("install").install_lib
+        self.copy_file(START_UP_HOOK, str(Path(top, START_UP_HOOK)))
+
+
+# No resolver can meet AllenNLP's own pins after Python 3.10. There it is installed with
+# --no-deps, and this package asks for what it imports.
+ALLENNLP = ["allennlp==2.10.1", "allennlp-models==2.10.1", "numpy<2"]
+IMPORTED_BY_ALLENNLP = [
+    *["base58", "cached-path", "conllu", "dill", "fairscale", "ftfy", "h5py", "jsonnet", "lmdb"],
+    *["more-itertools", "nltk", "py-rouge", "pytest", "sacremoses", "scikit-learn"],
+    *["sentencepiece", "spacy", "tensorboardX", "termcolor", "torchvision", "transformers>=5"],
+    "word2number",
+]
+
+setup(
+    name="clar_allennlp",
+    version="0.1.0",
+    description="Cross-lingual semantic role labelling for AllenNLP",
+    long_description=Path("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
+    package_data={"clar_allennlp": ["reports/*.html"]},
+    install_requires=[
+        *["cvxopt", "jinja2", "matplotlib", "numpy", "platformdirs", "scipy", "tabulate"],
+        *["torch", "tqdm", "transformers", "xopen"],
+        "setuptools<81",  # allennlp-models imports pkg_resources
+        *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
+        *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],
+    ],
+    entry_points={"console_scripts": ["clar = clar_allennlp.cli.main:main"]},
+    cmdclass={"build_py": BuildWithHook},
+)

@@ -1,0 +1,143 @@
+// An experiment is one call of `experiment`. docs/configs.md describes every option.
+local architectures = import 'parts/architectures.libsonnet';
+local embedders = import 'parts/embedders.libsonnet';
+
+local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length('clar.libsonnet'));
+
+local pick(what, name, choices) =
+  if name in choices then choices[name]
+  else error "%s is '%s', but must be one of: %s" % [what, name, std.join(', ', std.objectFields(choices))];
+
+local asList(value) = if std.isArray(value) then value else [value];
+
+local methods = {
+  monolingual: { uses_source: false },
+  polyglot: { uses_source: true },
+  clar_paper: { uses_source: true, callback: {} },
+  clar: self.clar_paper,
+};
+
+local corpusKeys = ['train', 'dev', 'test', 'max_sentences', 'encoding'];
+
+// The reader's description of a split. A file is a path, a URL, or { path: ..., words: ... }.
+local filesOf(corpus, split) = [
+  std.prune({
+    encoding: std.get(corpus, 'encoding'),
+    max_sentences: if split == 'train' then std.get(corpus, 'max_sentences'),
+  }) + (if std.isString(file) then { path: file } else file)
+  for file in asList(corpus[split])
+];
+
+local head(language) = {
+  name: language,
+  module: 'heads.%s_heads.roles' % language,
+  namespace: language + '_role_labels',
+  null_label: '_',
+};
+
+embedders {
+  // The bundled English-German sample.
+  sample:: {
+    [language]: { [split]: '%ssample/%s/%s.conll09' % [folder, language, split] for split in ['train', 'dev'] }
+    for language in ['en', 'de']
+  },
+
+  experiment(
+    data,
+    source=null,
+    target,
+    method='clar',
+    embedder=$.bert(),
+    architecture='fast',
+    seed=1,
+    epochs=null,
+    batch_size=null,
+    batches_per_epoch=null,
+    learning_rate=null,
+    mix=null,
+    gold_columns=false,
+    clar={},
+  )::
+    local recipe = pick('method', method, methods);
+    local network = if std.isString(architecture) then pick('architecture', architecture, architectures) else architecture;
+    local targets = asList(target);
+    local languages = (if recipe.uses_source then [source] else []) + targets;
+    local has(language, split) = std.get(data[language], split) != null;
+    local split(name, among) = { [language]: filesOf(data[language], name) for language in among if has(language, name) };
+    local watched = [language for language in targets if has(language, 'dev')];
+    local epochCount = if epochs == null then network.trainer.num_epochs else epochs;
+    local batchSize = if batch_size == null then network.batch_size else batch_size;
+
+    assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
+    assert std.length(std.set(languages)) == std.length(languages) : 'the source and the targets must differ';
+    assert std.all([
+      if !has(language, 'train') then error 'data.%s has no train file' % language
+      else std.all([pick('a key of data.' + language, key, { [k]: true for k in corpusKeys }) for key in std.objectFields(data[language])])
+      for language in languages
+      if pick('a language', language, data) != null
+    ]);
+    {
+      random_seed: seed,
+      numpy_seed: seed,
+      pytorch_seed: seed,
+
+      dataset_reader: {
+        type: 'conll2009_polyglot',
+        target: targets[0],
+        gold_columns: gold_columns,
+        token_indexers: { pretrained: embedder.indexer } + {
+          [name]: { type: 'language_id', namespace: name, feature_name: network.features[name].attribute }
+          for name in std.objectFields(network.features)
+        },
+        [if data[targets[0]].train == $.sample.de.train || data[targets[0]].train == $.sample.en.train then 'notice']:
+          'This run uses the bundled sample, which a language model wrote and labelled: its scores ' +
+          "mean nothing. For real data, give clar.experiment data={en: {train: 'FILE', dev: 'FILE'}, ...}.",
+      },
+      train_data_path: split('train', languages),
+      [if watched != [] then 'validation_data_path']: split('dev', languages),
+      // Read at the start, so that a missing file does not show only after training.
+      [if split('test', languages) != {} then 'test_data_path']: split('test', languages),
+      datasets_for_vocab_creation: ['train'],
+
+      data_loader: {
+        type: 'polyglot',
+        training: true,
+        batch_size: batchSize,
+        mix: mix,
+        batches_per_epoch: batches_per_epoch,
+        min_batches_per_epoch: network.min_batches_per_epoch,
+      },
+      validation_data_loader: { type: 'polyglot', batch_size: 32 },
+
+      model: network.model {
+        type: 'polyglot_srl',
+        embedder: {
+          token_embedders: { pretrained: embedder.embedder(languages) } + {
+            [name]: { type: 'embedding', vocab_namespace: name, embedding_dim: network.features[name].dim }
+            for name in std.objectFields(network.features)
+          },
+        },
+      },
+
+      trainer: network.trainer {
+        num_epochs: epochCount,
+        optimizer+: {
+          [if learning_rate != null then 'lr']: learning_rate,
+          parameter_groups: embedder.parameter_groups,
+        },
+        [if watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in watched],
+        checkpointer: { keep_most_recent_by_count: 1 },
+        run_confidence_checks: false,
+        callbacks: [
+          if 'callback' in recipe then std.mergePatch({
+            type: 'clar',
+            source: head(source),
+            targets: std.map(head, targets),
+            warmup_epochs: std.min(2, epochCount - 1),
+          } + recipe.callback, clar)
+          else { type: 'exact_recovery' },
+          { type: 'console_logger', should_log_inputs: false },
+        ],
+      },
+    },
+}

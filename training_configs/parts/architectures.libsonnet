@@ -1,0 +1,47 @@
+// Each architecture gives the features beside the pretrained vectors, the model, and its training.
+{
+  fast: {
+    features: {},
+    model: {
+      sentence_encoder: { type: 'residual_bilstm', width: 256, layers: 1, dropout: 0.2 },
+      attachment: { type: 'bilinear' },
+      role_encoder: {
+        type: 'light',
+        width: 128,
+        dropout: 0.1,
+        encoder: { type: 'residual_bilstm', width: 128, layers: 1 },
+      },
+      dropout: 0.15,
+      sense_weight: 0.2,
+      attachment_weight: 0.3,
+    },
+    batch_size: 16,
+    min_batches_per_epoch: 100,
+    trainer: {
+      optimizer: { type: 'adamw', lr: 2e-3, weight_decay: 0.01, betas: [0.9, 0.98] },
+      learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },
+      grad_norm: 1.0,
+      num_epochs: 8,
+    },
+  },
+
+  // Section 2 and appendix B of Jindal et al. (2020).
+  paper: {
+    features: {
+      word: { attribute: 'text', dim: 100 },
+      lemma: { attribute: 'lemma_', dim: 100 },
+      pos: { attribute: 'tag_', dim: 32 },
+    },
+    model: {
+      role_encoder: {
+        type: 'flagged',
+        flag_dim: 16,
+        encoder: { type: 'lstm', num_layers: 4, hidden_size: 512, dropout: 0.1, bidirectional: true },
+        highway_layers: 5,
+      },
+    },
+    batch_size: 32,
+    min_batches_per_epoch: 1,
+    trainer: { optimizer: { type: 'adam', lr: 1e-3 }, num_epochs: 20, patience: 5 },
+  },
+}
