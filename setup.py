@@ -38,8 +38,8 @@ setup(
     packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
     package_data={"clar_allennlp": ["reports/*.html"]},
     install_requires=[
-        *["cvxopt", "jinja2", "matplotlib", "numpy", "platformdirs", "scipy", "tabulate"],
-        *["torch", "tqdm", "transformers", "xopen"],
+        *["cvxopt", "jinja2", "matplotlib", "numpy", "platformdirs", "rjieba", "scipy", "tabulate"],
+        *["torch", "tqdm", "transformers", "xopen>=2"],
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
         *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],

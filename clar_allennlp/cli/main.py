@@ -6,13 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clar_allennlp.cli import convert, score
+from clar_allennlp.cli import bundle, convert, label, score
 from clar_allennlp.corpus import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
 # `run(args)`, which may return an exit code.
 COMMANDS = (
+    bundle,
     convert,
+    label,
     score,
 )
 

@@ -1,4 +1,33 @@
-"""What this package adds to AllenNLP's archives."""
+"""What this package adds to AllenNLP's archives, and what it refuses in them."""
+
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
 
 # The folder of a run that every archive takes along, whatever `include_in_archive` says.
 EXTRAS_FOLDER = "clar"
+
+
+@contextmanager
+def extracted_archive(path: str, cleanup: bool = True) -> Iterator[str]:
+    """Stands in for AllenNLP's function, which lets a member be written anywhere."""
+    folder = tempfile.mkdtemp()
+    try:
+        with tarfile.open(path, "r:gz") as archive:
+            for member in archive:
+                name = PurePath(member.name)
+                if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
+                    raise tarfile.ExtractError(f"{member.name!r} is no plain file inside it")
+                # Python 3.10.11 has no `filter`, and 3.12 warns without one.
+                archive.extraction_filter = lambda member, _: member
+                archive.extract(member, folder, set_attrs=False)
+        yield folder
+    except BaseException:
+        cleanup = True
+        raise
+    finally:
+        if cleanup:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
+from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive
 
 Patch = Callable[[Any], Iterator[None]]
 _PATCHES: dict[str, Callable[[Any], AbstractContextManager[None]]] = {}
@@ -141,8 +141,9 @@ def _default_the_run_folder(module: Any) -> Iterator[None]:
 
 
 @_around("allennlp.models.archival")
-def _archive_our_folder_too(module: Any) -> Iterator[None]:
+def _extract_safely_and_archive_our_folder(module: Any) -> Iterator[None]:
     yield
+    module.extracted_archive = extracted_archive
     archive_model = module.archive_model
 
     def with_extras(*args: Any, include_in_archive: list[str] | None = None, **kwargs: Any) -> str:

@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from sys import intern
-from typing import Any
+from typing import Any, TypeVar
 from unicodedata import normalize
 
 from clar_allennlp.corpus.errors import CorpusError, StrPath, UserError
 from clar_allennlp.corpus.limits import MAX_PREDICATES, MAX_WORDS, over_limit
 from clar_allennlp.corpus.sentence import COLUMNS, Argument, Frame, Sentence
 from clar_allennlp.corpus.trees import find_cycle
+
+T = TypeVar("T")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can escape one, but no file can hold it
 
@@ -54,18 +56,26 @@ def format_jsonl(sentence: Sentence) -> str:
 
 
 def parse_jsonl(path: StrPath, lines: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
+    for number, sentence in parse_json_lines(path, lines, sentence_from_json):
+        sentence.line = number
+        yield sentence
+
+
+def parse_json_lines(
+    path: StrPath, lines: Iterable[tuple[int, str]], convert: Callable[[Any], T]
+) -> Iterator[tuple[int, T]]:
+    """Each line's number and converted value. A UserError from `convert` gets file and line."""
     for number, line in lines:
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
-            sentence = sentence_from_json(json.loads(line))
+            value = convert(json.loads(line))
         except UserError as error:
             raise CorpusError(path, number, str(error)) from None
         except (ValueError, RecursionError) as error:
             cause = f"expected one whole JSON object on the line ({getattr(error, 'msg', error)})"
             raise CorpusError(path, number, cause) from None
-        sentence.line = number
-        yield sentence
+        yield number, value
 
 
 def sentence_from_json(record: Any) -> Sentence:

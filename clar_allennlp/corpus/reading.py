@@ -27,7 +27,17 @@ def read_corpus(
 
     `words` is the UD file that a UP 2.0 file annotates. A fault raises CorpusError.
     """
-    lines = read_lines(path, encoding)
+    return parse_corpus(path, read_lines(path, encoding), words=words, encoding=encoding)
+
+
+def parse_corpus(
+    path: StrPath,
+    lines: Iterator[tuple[int, str]],
+    *,
+    words: StrPath | None = None,
+    encoding: str = "utf-8",
+) -> Iterator[Sentence]:
+    """`read_corpus` for a caller that has opened the file already."""
     start: deque[tuple[int, str]] = deque(maxlen=20)  # keeps the first sentence's comments
     for number, line in lines:
         start.append((number, line))

@@ -39,13 +39,17 @@ def write_corpus(
 
 
 def _format_for(path: StrPath) -> Callable[[Sentence], str]:
-    if path == "-":
-        return format_conll2009
+    return format_conll2009 if path == "-" else _FORMATS[format_suffix(path)]
+
+
+def format_suffix(path: StrPath, also: Iterable[str] = ()) -> str:
+    """The extension before any compression's, which must be a corpus format's or in `also`."""
+    known = [*_FORMATS, *also]
     name = Path(Path(path).name.lower())
     suffix = Path(name.stem).suffix if name.suffix in COMPRESSIONS else name.suffix
-    if suffix not in _FORMATS:
+    if suffix not in known:
         raise UserError(
-            f"{path}: the extension picks the format, and must be one of {', '.join(_FORMATS)}, "
+            f"{path}: the extension picks the format, and must be one of {', '.join(known)}, "
             f"which {', '.join(COMPRESSIONS)} may follow"
         )
-    return _FORMATS[suffix]
+    return suffix

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from allennlp.data.fields import MetadataField
 
 from clar_allennlp.corpus import Frame, Sentence, sentence_to_json
+
+Predicates = Literal["given", "all", "verbs"]  # the last two are found by the model
 
 NULL_ROLE = "_"
 ROLE_JOINER = "|"  # several roles on one word are one label, as in the files
@@ -36,7 +38,7 @@ class Example:
     sentence: Sentence
     lemmas: list[str] | None  # the column that the model may see
     labelled: bool  # the frames are gold: learn from them, or score against them
-    predicates_given: bool = True
+    predicates: Predicates = "given"
 
     def lemma(self, position: int) -> str | None:
         lemma = self.lemmas[position] if self.lemmas else None

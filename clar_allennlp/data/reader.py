@@ -14,7 +14,7 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
 from clar_allennlp.corpus import CorpusError, Sentence, UserError, read_corpus
-from clar_allennlp.data.example import Example, ExampleField
+from clar_allennlp.data.example import Example, ExampleField, Predicates
 from clar_allennlp.data.language_ids import LanguageIdIndexer, LanguageToken
 
 logger = logging.getLogger(__name__)
@@ -106,7 +106,7 @@ class PolyglotReader(DatasetReader):
         language: str,
         sentence: Sentence,
         labelled: bool = False,
-        predicates_given: bool = True,
+        predicates: Predicates = "given",
     ) -> Instance:
         if self._gold_columns:
             lemmas, tags, names = sentence.lemmas, sentence.pos, ("LEMMA", "POS")
@@ -121,7 +121,7 @@ class PolyglotReader(DatasetReader):
         blank = ["_"] * len(sentence.words)
         columns = zip(sentence.words, lemmas or blank, tags or blank, strict=True)
         tokens = [LanguageToken(word, lemma, tag, language) for word, lemma, tag in columns]
-        example = Example(language, sentence, lemmas, labelled, predicates_given)
+        example = Example(language, sentence, lemmas, labelled, predicates)
         return Instance({"tokens": TextField(tokens), "examples": ExampleField(example)})
 
     def apply_token_indexers(self, instance: Instance) -> None:

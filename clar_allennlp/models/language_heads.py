@@ -7,7 +7,7 @@ import torch
 from allennlp.data import Vocabulary
 from torch.nn.functional import cross_entropy
 
-from clar_allennlp.corpus import Argument, Frame
+from clar_allennlp.corpus import Argument, Frame, UserError
 from clar_allennlp.data.example import (
     NULL_ROLE,
     ROLE_JOINER,
@@ -16,11 +16,11 @@ from clar_allennlp.data.example import (
     role_cells,
     role_namespace,
 )
+from clar_allennlp.models.word_losses import IGNORED
 from clar_allennlp.modules.lexicon import Lexicon
+from clar_allennlp.modules.predicate_finder import NO_PREDICATE, VERB, PredicateFinder
 from clar_allennlp.modules.role_encoders import RoleEncoder
 from clar_allennlp.modules.sense_head import Predicate, SenseHead
-
-IGNORED = -100  # the target that `cross_entropy` skips
 
 
 class EncodedFrames(NamedTuple):
@@ -39,14 +39,43 @@ class EncodedFrames(NamedTuple):
 
 
 class LanguageHeads(torch.nn.Module):
-    def __init__(self, vocab: Vocabulary, language: str, encoder: RoleEncoder) -> None:
+    def __init__(
+        self, vocab: Vocabulary, language: str, encoder: RoleEncoder, finder: PredicateFinder | None
+    ) -> None:
         super().__init__()
+        self.finder = finder
         self.label_ids = dict(vocab.get_token_to_index_vocabulary(role_namespace(language)))
         self.labels = sorted(self.label_ids, key=self.label_ids.__getitem__)
         self._null = self.label_ids[NULL_ROLE]
         self.roles = torch.nn.Linear(encoder.role_dim, len(self.labels))
         entries = vocab.get_token_to_index_vocabulary(lexicon_namespace(language))
         self.senses = SenseHead(encoder.sense_dim, Lexicon(tuple(e.split("\t")) for e in entries))
+
+    def require_finder(self) -> PredicateFinder:
+        if self.finder is None:
+            raise UserError(
+                'this model finds no predicates itself: mark them (FILLPRED, or "predicates" '
+                "in JSON), or train with architecture='fast'"
+            )
+        return self.finder
+
+    def frames_to_label(
+        self, vectors: torch.Tensor, examples: list[Example], rows: list[int]
+    ) -> list[tuple[int, Frame]]:
+        """The given or found frames of the batch's `rows`, each with its row."""
+        given = [row for row in rows if examples[row].predicates == "given"]
+        frames = [(row, frame) for row in given for frame in examples[row].sentence.frames]
+        if others := [row for row in rows if examples[row].predicates != "given"]:
+            kinds = self.require_finder()(vectors[others]).softmax(-1)
+            # The two kinds of predicate count together against none.
+            found = (kinds[..., NO_PREDICATE] < 0.5).nonzero().tolist()
+            verbs = (kinds[..., VERB] >= (1 - kinds[..., NO_PREDICATE]) / 2).tolist()
+            for index, word in found:
+                example = examples[others[index]]
+                wanted = example.predicates == "all" or verbs[index][word]
+                if wanted and word < len(example.sentence.words):
+                    frames.append((others[index], Frame(word)))
+        return frames
 
     def losses(self, encoded: EncodedFrames) -> tuple[torch.Tensor, torch.Tensor]:
         """The role loss summed over words, and the sense loss summed over predicates."""

@@ -1,6 +1,7 @@
 """A shared encoder with role and sense heads for each language (Mulcaire et al., 2018)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Optional
 
 import torch
@@ -11,14 +12,16 @@ from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn.util import get_text_field_mask
-from more_itertools import chunked
-from torch.nn.functional import cross_entropy
+from more_itertools import chunked, map_reduce
 
 from clar_allennlp.corpus import Frame, Sentence, UserError, sentence_to_json
+from clar_allennlp.corpus.spans import add_spans
 from clar_allennlp.data.example import ROLE_NAMESPACE_SUFFIX, Example
-from clar_allennlp.models.language_heads import IGNORED, EncodedFrames, LanguageHeads
+from clar_allennlp.models.language_heads import EncodedFrames, LanguageHeads
 from clar_allennlp.models.metric import SemanticScore
+from clar_allennlp.models.word_losses import gold_heads, gold_kinds, word_loss
 from clar_allennlp.modules.attachment import Attachment
+from clar_allennlp.modules.predicate_finder import PredicateFinder
 from clar_allennlp.modules.role_encoders import EncodedWords, RoleEncoder
 
 FORMAT_VERSION = 1  # of archives and checkpoints
@@ -34,9 +37,10 @@ class PolyglotSrl(Model):
     # Parameters
 
     sentence_encoder : Runs once for a sentence, before the role encoder runs for each predicate.
-    attachment : Learns the corpus's trees, where it has any, and informs the role encoder.
-    sense_weight, attachment_weight : The weights of those losses. Each loss is a mean, over words
-        for roles and heads and over predicates for senses.
+    attachment : Learns the corpus's trees, where it has any, for spans and the role encoder.
+    predicate_finder : Without one, predicates must be given.
+    sense_weight, attachment_weight, predicate_weight : The weights of those losses, beside 1 for
+        roles. Each loss is a mean over its items.
     """
 
     default_predictor = "polyglot_srl"
@@ -48,9 +52,11 @@ class PolyglotSrl(Model):
         role_encoder: Lazy[RoleEncoder],
         sentence_encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
         attachment: Optional[Lazy[Attachment]] = None,
+        predicate_finder: Optional[Lazy[PredicateFinder]] = None,
         dropout: float = 0.0,
         sense_weight: float = 1.0,
         attachment_weight: float = 1.0,
+        predicate_weight: float = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -69,20 +75,23 @@ class PolyglotSrl(Model):
             width = self.sentence_encoder.get_output_dim()
         self.attachment = attachment and attachment.construct(input_dim=width)
         self.role_encoder = role_encoder.construct(input_dim=width)
-        # A bare code can't be the key: Tongan's `to` is a method of every module.
-        self.heads = torch.nn.ModuleDict(
-            {
-                f"{name}_heads": LanguageHeads(vocab, name, self.role_encoder)
-                for name in self.languages
-            }
-        )
+        self.heads = torch.nn.ModuleDict()
+        for language in self.languages:
+            finder = predicate_finder and predicate_finder.construct(input_dim=width)
+            # A bare code can't be the key: Tongan's `to` is a method of every module.
+            self.heads[f"{language}_heads"] = LanguageHeads(
+                vocab, language, self.role_encoder, finder
+            )
         self._sense_weight = sense_weight
         self._attachment_weight = attachment_weight
+        self._predicate_weight = predicate_weight
         self._score = SemanticScore()
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
+        # An attachment layer that never saw a tree must not give spans.
+        self.register_buffer("saw_trees", torch.tensor(False))
         self._register_load_state_dict_pre_hook(_check_format_version)
 
-    def heads_of(self, language: str) -> Any:
+    def heads_of(self, language: str) -> LanguageHeads:
         if language not in self.languages:
             known = ", ".join(self.languages)
             raise UserError(f"this model doesn't know the language {language!r}; it knows {known}")
@@ -91,34 +100,40 @@ class PolyglotSrl(Model):
     def forward(self, tokens: TextFieldTensors, examples: list[Example]) -> dict[str, Any]:
         """
         Returns `loss` if the examples are labelled and, except in training, `sentences`: each
-        example's words with the predicted frames.
+        example's sentence with the predicted frames.
         """
         words, head_logits = self.encode(tokens)
         labelled = all(example.labelled for example in examples)
         predicted: list[list[Frame]] = [[] for _ in examples]
-        role_loss = sense_loss = words.vectors.new_zeros((), dtype=torch.float32)
-        for heads, rows, encoded in self._encode_frames(words, examples):
-            if labelled:
-                roles, senses = heads.losses(encoded)
-                role_loss, sense_loss = role_loss + roles, sense_loss + senses
-            if not self.training:
-                for row, frame in zip(rows, heads.decode(encoded), strict=True):
-                    predicted[row].append(frame)
+        losses = [words.vectors.new_zeros((), dtype=torch.float32)]
+        frame_count = sum(len(example.sentence.frames) for example in examples)
+        cell_count = sum(len(e.sentence.frames) * len(e.sentence.words) for e in examples)
+        by_language = map_reduce(range(len(examples)), lambda row: examples[row].language)
+        for language, rows in by_language.items():
+            heads = self.heads_of(language)
+            if labelled and heads.finder is not None:
+                kinds = [gold_kinds(examples[row].sentence) for row in rows]
+                weight = self._predicate_weight * len(rows) / len(examples)
+                losses.append(weight * word_loss(heads.finder(words.vectors[rows]), kinds))
+            frames = heads.frames_to_label(words.vectors, examples, rows)
+            for own_rows, encoded in self._encode_frames(words, examples, frames):
+                if labelled:
+                    roles, senses = heads.losses(encoded)
+                    losses.append(roles / cell_count + self._sense_weight * senses / frame_count)
+                if not self.training:
+                    for row, frame in zip(own_rows, heads.decode(encoded), strict=True):
+                        predicted[row].append(frame)
 
         outputs: dict[str, Any] = {}
         if labelled:
-            frames = sum(len(example.sentence.frames) for example in examples)
-            cells = sum(len(e.sentence.frames) * len(e.sentence.words) for e in examples)
-            loss = role_loss / max(cells, 1) + self._sense_weight * sense_loss / max(frames, 1)
-            if head_logits is not None:
-                loss = loss + self._attachment_weight * _attachment_loss(head_logits, examples)
-            outputs["loss"] = self._reaching_every_parameter(loss, frames)
+            trees = [gold_heads(example.sentence) for example in examples]
+            if head_logits is not None and any(trees):
+                losses.append(self._attachment_weight * word_loss(head_logits, trees))
+                if self.training:
+                    self.saw_trees.fill_(True)
+            outputs["loss"] = self._reaching_every_parameter(torch.stack(losses).sum())
         if not self.training:
-            outputs["sentences"] = []
-            for example, own in zip(examples, predicted, strict=True):
-                outputs["sentences"].append(Sentence(example.sentence.words, own))
-                if labelled:
-                    self._score(example.language, example.sentence.frames, own)
+            outputs["sentences"] = self._sentences(examples, predicted, head_logits)
         return outputs
 
     def encode(self, tokens: TextFieldTensors) -> tuple[EncodedWords, torch.Tensor | None]:
@@ -133,47 +148,48 @@ class PolyglotSrl(Model):
         return EncodedWords(vectors, mask, logits.detach().softmax(-1)), logits
 
     def _encode_frames(
-        self, words: EncodedWords, examples: list[Example]
-    ) -> Iterator[tuple[LanguageHeads, list[int], EncodedFrames]]:
-        for language in sorted({example.language for example in examples}):
-            heads = self.heads_of(language)
-            frames = [
-                (row, frame)
-                for row, example in enumerate(examples)
-                if example.language == language
-                for frame in example.sentence.frames
-            ]
-            for chunk in chunked(frames, max(_CELLS_AT_ONCE // words.mask.size(1), 1)):
-                rows = [row for row, _ in chunk]
-                places = [rows, [frame.predicate for _, frame in chunk]]
-                sentences, predicates = torch.tensor(places, device=words.mask.device)
-                roles, senses = self.role_encoder(words, sentences, predicates)
-                own = [(examples[row], frame) for row, frame in chunk]
-                yield heads, rows, EncodedFrames(own, roles, senses, words.mask[sentences])
+        self, words: EncodedWords, examples: list[Example], frames: list[tuple[int, Frame]]
+    ) -> Iterator[tuple[list[int], EncodedFrames]]:
+        for chunk in chunked(frames, max(_CELLS_AT_ONCE // words.mask.size(1), 1)):
+            rows = [row for row, _ in chunk]
+            places = [rows, [frame.predicate for _, frame in chunk]]
+            sentences, predicates = torch.tensor(places, device=words.mask.device)
+            roles, senses = self.role_encoder(words, sentences, predicates)
+            own = [(examples[row], frame) for row, frame in chunk]
+            yield rows, EncodedFrames(own, roles, senses, words.mask[sentences])
 
-    def _reaching_every_parameter(self, loss: torch.Tensor, frames: int) -> torch.Tensor:
+    def _reaching_every_parameter(self, loss: torch.Tensor) -> torch.Tensor:
         """DDP needs a gradient for absent languages too, and any trainer needs some gradient."""
-        if self.training and (is_distributed() or not frames):
+        if self.training and (is_distributed() or not loss.requires_grad):
             trained = (p for p in self.parameters() if p.requires_grad)
             return loss + 0.0 * sum(parameter.flatten()[0] for parameter in trained)
         return loss
 
+    def _sentences(
+        self, examples: list[Example], frames: list[list[Frame]], head_logits: torch.Tensor | None
+    ) -> list[Sentence]:
+        guesses = (
+            head_logits.argmax(-1).tolist() if head_logits is not None and self.saw_trees else []
+        )
+        sentences = []
+        for row, (example, own) in enumerate(zip(examples, frames, strict=True)):
+            given = example.sentence
+            tree = given.heads or given.predicted_heads
+            if tree is None and guesses:
+                guess = guesses[row][: len(given.words)]
+                tree = [-1 if head == word else head for word, head in enumerate(guess)]
+            add_spans(given.words, tree or [-1] * len(given.words), own)
+            sentences.append(replace(given, frames=own, annotated=True, blind=False))
+            if example.labelled:
+                self._score(example.language, given.frames, own)
+        return sentences
+
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
-        records = [sentence_to_json(sentence) for sentence in output_dict.pop("sentences")]
+        records = [sentence_to_json(sentence) for sentence in output_dict["sentences"]]
         return {key: [record[key] for record in records] for key in ("words", "frames")}
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._score.get_metric(reset)
-
-
-def _attachment_loss(logits: torch.Tensor, examples: list[Example]) -> torch.Tensor:
-    rows = []
-    for example in examples:
-        heads = [i if head < 0 else head for i, head in enumerate(example.sentence.heads or [])]
-        rows.append(heads + [IGNORED] * (logits.size(1) - len(heads)))
-    targets = torch.tensor(rows, device=logits.device).flatten()
-    total = cross_entropy(logits.flatten(0, 1), targets, reduction="sum")
-    return total / (targets != IGNORED).sum().clamp(min=1)
 
 
 def _check_format_version(state: dict[str, torch.Tensor], prefix: str, *_: Any) -> None:

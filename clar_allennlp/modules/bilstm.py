@@ -3,7 +3,6 @@
 import torch
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
 
-
 # An LSTM starts with small outputs, which would be lost beside its normalised input.
 _LSTM_GAIN = 3.0
 

@@ -5,6 +5,7 @@
     model: {
       sentence_encoder: { type: 'residual_bilstm', width: 256, layers: 1, dropout: 0.2 },
       attachment: { type: 'bilinear' },
+      predicate_finder: { type: 'feedforward' },
       role_encoder: {
         type: 'light',
         width: 128,
@@ -14,6 +15,7 @@
       dropout: 0.15,
       sense_weight: 0.2,
       attachment_weight: 0.3,
+      predicate_weight: 0.5,
     },
     batch_size: 16,
     min_batches_per_epoch: 100,

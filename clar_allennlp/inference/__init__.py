@@ -1,0 +1,1 @@
+"""From users' text or files to frames."""

@@ -1,0 +1,42 @@
+"""Opens archives for this package's commands, and makes them self-contained."""
+
+import importlib
+import pickle
+import tarfile
+from pathlib import Path
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import Archive, extracted_archive, load_archive
+
+from clar_allennlp.compat.encoders import BUNDLED_ENCODER
+from clar_allennlp.corpus import StrPath, UserError, atomic_output
+from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
+
+
+def open_archive(path: StrPath, cuda_device: int = -1) -> Archive:
+    """Loads an archive or a run's folder. What is wrong with it becomes a UserError."""
+    importlib.import_module("clar_allennlp.plugin")  # which imports this module
+    try:
+        return load_archive(str(path), cuda_device=cuda_device)
+    except (tarfile.TarError, EOFError, pickle.UnpicklingError, RuntimeError) as error:
+        raise UserError(f"{path}: this is not a whole, plain model archive: {error}") from None
+    except ConfigurationError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def bundle_archive(path: StrPath, output: StrPath) -> None:
+    """Writes the archive again with its transformer's used layers and its tokenizer inside."""
+    if Path(path).is_dir():
+        path = Path(path, "model.tar.gz")
+    modules = open_archive(path).model.modules()
+    encoders = [module.encoder for module in modules if isinstance(module, TransformerWordEmbedder)]
+    if len(encoders) > 1:
+        raise UserError(f"{path}: an archive can hold one transformer, and this model has more")
+    with extracted_archive(path) as folder, atomic_output(output, "wb", inputs=[path]) as file:
+        for encoder in encoders:
+            encoder.transformer.save_pretrained(Path(folder, BUNDLED_ENCODER))
+            encoder.tokenizer.save_pretrained(Path(folder, BUNDLED_ENCODER))
+        # Weights hardly compress, so the quickest level loses little.
+        with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as archive:
+            for member in sorted(Path(folder).iterdir()):
+                archive.add(member, arcname=member.name)

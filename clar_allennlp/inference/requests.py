@@ -1,0 +1,112 @@
+"""A sentence to label, from JSON, raw text or a corpus file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from clar_allennlp.corpus import (
+    CorpusError,
+    Sentence,
+    StrPath,
+    UserError,
+    read_lines,
+    sentence_from_json,
+    sentence_to_json,
+)
+from clar_allennlp.corpus.jsonl import parse_json_lines
+from clar_allennlp.corpus.reading import parse_corpus
+from clar_allennlp.inference.segmentation import Offsets, sentence_offsets, word_offsets
+
+INPUT_FORMATS = ("text", "lines", "jsonl", "conll")
+
+_LINES_TO_RECOGNISE = 50
+# The first word of a table: ID 1, and at least ten cells, of which some are numbers or `_`.
+_FIRST_ROW = re.compile(r"1(\t[^\t]*){9}|1( +\S+){5,7} +[\d_]+( +\S+){1,3} +_( |$)")
+
+
+@dataclass
+class Request:
+    language: str
+    sentence: Sentence
+    predicates_given: bool = False
+    echo: dict[str, Any] = field(default_factory=dict)  # goes into the JSON answer as it is
+
+    def to_json(self) -> dict[str, Any]:
+        return {"language": self.language, **sentence_to_json(self.sentence), **self.echo}
+
+
+def request_from_json(record: Any, language: str | None) -> Request:
+    """`language` serves where the record names none."""
+    if not isinstance(record, dict) or not {"sentence", "words"} & record.keys():
+        raise UserError('expected a JSON object with "sentence" or "words"')
+    language = record.get("language", language)
+    if not isinstance(language, str):
+        raise UserError('name the sentence\'s "language"')
+    echo = {"id": record["id"]} if "id" in record else {}
+    if "words" not in record:
+        text = record["sentence"]
+        if not isinstance(text, str):
+            raise UserError('"sentence" must be text')
+        if record.get("predicates") is not None:
+            raise UserError('"predicates" are positions in "words", so give "words" too')
+        request = _request_from_text(text, word_offsets(text, language), language)
+        request.echo.update(echo)
+        return request
+    given = record.get("predicates") is not None or record.get("frames") is not None
+    given = given and (record.get("annotated") is not False or bool(record.get("frames")))
+    sentence = Sentence([]) if record["words"] == [] else sentence_from_json(record)
+    return Request(language, sentence, given, {"words": record["words"], **echo})
+
+
+def _request_from_text(text: str, offsets: Offsets, language: str) -> Request:
+    words = [text[start:end] for start, end in offsets]
+    request = request_from_json({"words": words}, language)
+    request.echo.update(text=text, offsets=[list(pair) for pair in offsets])
+    return request
+
+
+def read_requests(
+    path: StrPath, language: str | None, input_format: str | None = None, encoding: str = "utf-8"
+) -> Iterator[Request]:
+    """Streams a file; "-" is standard input. Its first lines tell the format, if none is named."""
+    lines = read_lines(path, encoding)
+    if input_format is None:
+        start = list(islice(lines, _LINES_TO_RECOGNISE))
+        input_format, lines = _recognise([line.strip() for _, line in start]), chain(start, lines)
+    if input_format == "jsonl":
+        for number, request in parse_json_lines(
+            path, lines, lambda r: request_from_json(r, language)
+        ):
+            request.sentence.line = number
+            yield request
+    elif language is None:
+        raise UserError("name the input's language with --language")
+    elif input_format == "conll":
+        for sentence in parse_corpus(path, lines):
+            yield Request(language, sentence, sentence.annotated or sentence.blind)
+    else:
+        for number, line in lines:
+            try:
+                yield from _requests_from_line(number, line, language, input_format == "text")
+            except UserError as error:
+                raise CorpusError(path, number, str(error)) from None
+
+
+def _recognise(lines: list[str]) -> str:
+    if any(map(_FIRST_ROW.match, lines)):
+        return "conll"
+    content = [line for line in lines if line and not line.startswith("#")]
+    return "jsonl" if any(re.match(r'\{\s*"', line) for line in content[:2]) else "text"
+
+
+def _requests_from_line(number: int, line: str, language: str, split: bool) -> Iterator[Request]:
+    parts = sentence_offsets(line, language) if split else [word_offsets(line, language)]
+    for offsets in filter(None, parts):
+        first, last = offsets[0][0], offsets[-1][1]
+        own = [(start - first, end - first) for start, end in offsets]
+        request = _request_from_text(line[first:last], own, language)
+        request.sentence.line = number
+        request.echo.update(line=number, start=first)
+        yield request

@@ -1,0 +1,24 @@
+"""Fills the HTML templates in this folder. Every value is escaped, so users' text stays text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import jinja2
+
+from clar_allennlp.corpus import StrPath, atomic_output
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("clar_allennlp", "reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write_page(
+    template: str, path: StrPath, inputs: Iterable[StrPath | None] = (), **values: Any
+) -> None:
+    """Streams, so `values` may hold iterators of any length."""
+    with atomic_output(path, inputs=inputs) as file:
+        file.writelines(_TEMPLATES.get_template(template).generate(**values))
