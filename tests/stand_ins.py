@@ -1,0 +1,46 @@
+"""Small random stand-ins for pretrained encoders and vectors, in the real formats."""
+
+import random
+import string
+from pathlib import Path
+
+import torch
+from transformers import BertConfig, BertModel, BertTokenizerFast
+
+from clar_allennlp.corpus import read_corpus
+
+CONFIGS = Path(__file__).parents[1] / "training_configs"
+
+
+def sample_file(language, split="train"):
+    return CONFIGS / "sample" / language / f"{split}.conll09"
+
+
+def sample_words(*languages):
+    files = [sample_file(language) for language in languages]
+    return sorted({word for file in files for s in read_corpus(file) for word in s.words})
+
+
+def write_stand_in_bert(folder, seed=0):
+    folder.mkdir(exist_ok=True)
+    letters = string.ascii_letters + string.digits + "äöüßÄÖÜ"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sample_words("en", "de"), *letters]
+    pieces = list(dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters)]))
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    BertTokenizerFast.from_pretrained(folder, do_lower_case=False).save_pretrained(folder)
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    config = BertConfig(
+        vocab_size=len(pieces), num_hidden_layers=3, max_position_embeddings=66, **sizes
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+def write_stand_in_vectors(path, words, width=8):
+    """Returns each word's vector."""
+    generator = random.Random(str(words))
+    vectors = {word: [generator.randrange(-64, 64) / 64 for _ in range(width)] for word in words}
+    rows = [f"{word} {' '.join(map(str, vector))} \n" for word, vector in vectors.items()]
+    path.write_text(f"{len(rows)} {width}\n" + "".join(rows), encoding="utf-8")
+    return vectors
