@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clar_allennlp.cli import bundle, convert, label, score
+from clar_allennlp.cli import bundle, convert, init, label, score, sweep
 from clar_allennlp.corpus import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
@@ -14,8 +14,10 @@ from clar_allennlp.corpus import UserError
 COMMANDS = (
     bundle,
     convert,
+    init,
     label,
     score,
+    sweep,
 )
 
 

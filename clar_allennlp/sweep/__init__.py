@@ -1,0 +1,1 @@
+"""Trains methods x settings x seeds and compares them. Only `worker` needs torch."""
