@@ -1,19 +1,28 @@
+import shutil
 from pathlib import Path
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 START_UP_HOOK = "clar_allennlp.pth"
+CONFIGS = "training_configs"
 
 
 class BuildWithHook(build_py):
-    """Puts the start-up hook at the top of site-packages, in editable installs too."""
+    """
+    Puts the start-up hook at the top of site-packages, in editable installs too, and the configs
+    inside the package, for `clar init`. An editable install reads them from the checkout.
+    """
 
     def run(self) -> None:
         super().run()
         top = self.build_lib
         if self.editable_mode:
             top = self.get_finalized_command("install").install_lib
+        else:
+            packaged = Path(top, "clar_allennlp", CONFIGS)
+            shutil.rmtree(packaged, ignore_errors=True)  # an earlier build's
+            shutil.copytree(CONFIGS, packaged)
         self.copy_file(START_UP_HOOK, str(Path(top, START_UP_HOOK)))
 
 
@@ -39,7 +48,7 @@ setup(
     package_data={"clar_allennlp": ["reports/*.html"]},
     install_requires=[
         *["cvxopt", "jinja2", "matplotlib", "numpy", "platformdirs", "rjieba", "scipy", "tabulate"],
-        *["torch", "tqdm", "transformers", "xopen>=2"],
+        *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
         *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],
