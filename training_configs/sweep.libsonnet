@@ -28,6 +28,8 @@ local checked(name, test, metric) =
   };
 
 {
+  oneOf:: oneOf,
+
   grid(
     methods,  // any labels
     settings,  // labels, or objects with a `name`

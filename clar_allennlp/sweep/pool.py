@@ -100,7 +100,7 @@ def _import(packages: Sequence[str]) -> None:
             raise UserError(f"--include-package {name}: {error}") from None
 
 
-def _error(process: Any, receiver: Connection) -> str | None:
+def _error(process: Any, receiver: Any) -> str | None:
     with receiver:
         try:
             return receiver.recv()

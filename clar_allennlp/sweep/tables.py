@@ -47,9 +47,10 @@ def _escape(label: str) -> str:
 
 def write_summary_csv(rows: Sequence[Row], path: Path, inputs: Sequence[str]) -> None:
     def cells(row: Row) -> Cells:
-        numbers: list[float | None] = [*row.rates, *(row.spreads or [None] * len(_RATES))]
+        blank: list[float | None] = [None] * 3
+        numbers = [*row.rates, *(row.spreads or blank)]
         gain = row.difference
-        numbers += [gain.value, gain.low, gain.high] if gain else [None] * 3
+        numbers += [gain.value, gain.low, gain.high] if gain else blank
         labels = [row.test, row.metric, row.setting, row.method]
         return [*labels, row.seeds, *_points(numbers), round(gain.p, 4) if gain else None]
 

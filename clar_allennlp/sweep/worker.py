@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import astuple
+from typing import Any
 
 import torch
 from allennlp.commands.train import train_model
@@ -24,7 +25,7 @@ Answers = list[tuple[list[Frame], list[Frame]]]  # each sentence's gold and pred
 
 def complete(run: Run, folder: RunFolder) -> None:
     """Does whatever the folder still lacks."""
-    model = None
+    model: Any = None
     if not folder.trained:
         params = Params(deepcopy(run.config))
         model = train_model(params, folder.path, force=True, file_friendly_logging=True)
@@ -37,7 +38,7 @@ def complete(run: Run, folder: RunFolder) -> None:
     # The model in memory still has its feature cache, which a loaded one lacks.
     if model is None:
         model = Labeller.load(folder.path / "model.tar.gz").model
-    reader = DatasetReader.from_params(Params(deepcopy(run.config["dataset_reader"])))
+    reader: Any = DatasetReader.from_params(Params(deepcopy(run.config["dataset_reader"])))
     labeller = Labeller(model.eval(), reader)
 
     answers: dict[tuple[str, str], Answers] = {}
@@ -64,7 +65,7 @@ def _load_last_epoch(model: torch.nn.Module, folder: RunFolder) -> bool:
     return True
 
 
-def _label(labeller: Labeller, reader: DatasetReader, evaluation: Evaluation) -> Answers:
+def _label(labeller: Labeller, reader: Any, evaluation: Evaluation) -> Answers:
     instances = reader.read({evaluation.language: evaluation.file})
     gold = [instance["examples"].metadata.sentence for instance in instances]
     if fingerprint({"file": evaluation.file}) != evaluation.file_key:

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from clar_allennlp.cli.main import main
+from clar_allennlp.corpus import read_corpus, write_corpus
 from clar_allennlp.sweep import worker
+from clar_allennlp.sweep.plan import read_sweep
 from tests.stand_ins import CONFIGS, sample_file
 from tests.training import metrics
 
@@ -18,12 +20,12 @@ HEADER = """
 local clar = import '%s/clar.libsonnet';
 local sweep = import '%s/sweep.libsonnet';
 local data = {
-  en: { train: clar.sample.en.train, max_sentences: 30 },
+  en: { train: 'en.conll09', max_sentences: 30 },
   de: { train: 'train.conll09', dev: 'dev.conll09', max_sentences: 30 },
 };
-local experiment(method, seed=1, epochs=2, steps=25, options={}) = clar.experiment(
+local experiment(method, seed=1, epochs=2, steps=60, options={}) = clar.experiment(
   data, 'en', 'de', method, clar.bert(std.extVar('STAND_IN')), seed=seed,
-  epochs=epochs, batches_per_epoch=steps, batch_size=4, learning_rate=0.01, clar=options);
+  epochs=epochs, batches_per_epoch=steps, batch_size=4, learning_rate=0.005, clar=options);
 local quick(method, setting, seed) = experiment('monolingual', seed, 1, 1);
 local dev = { language: 'de', path: 'dev.conll09' };
 """ % (CONFIGS, CONFIGS)  # noqa: UP031  (Jsonnet is full of braces)
@@ -36,6 +38,11 @@ def sweep(tmp_path, monkeypatch, tiny_bert, capsys):
     monkeypatch.setenv("STAND_IN", tiny_bert)
     for split in ("train", "dev"):
         shutil.copy(sample_file("de", split), f"{split}.conll09")
+    # With one English role, many-to-one pairs merge the German roles whatever the weights are.
+    english = list(read_corpus(sample_file("en", "dev")))
+    for argument in (a for s in english for frame in s.frames for a in frame.arguments):
+        argument.role = "ANY"
+    write_corpus(english, "en.conll09")
 
     def run(arguments, *options):
         Path("s.jsonnet").write_text(f"{HEADER} sweep.grid({arguments})")
@@ -51,12 +58,13 @@ def read_csv(path="runs/s.runs.csv"):
 
 
 def test_scores_are_those_of_training_and_other_sweeps_reuse_them(sweep):
-    # Seeking the highest loss makes an early epoch the best one.
+    # A metric that never changes leaves the first epoch the best one.
     grid = """
       ['mono', 'many'], ['de'], seeds=[1], metric='arguments', last_epoch=true,
       config=function(method, setting, seed)
-        if method == 'mono' then experiment('monolingual') {trainer+: {validation_metric: '+loss'}}
-        else experiment('clar_paper', options={matcher: {targets_per_source: 9, keep: 'all'}}),
+        if method == 'mono'
+        then experiment('monolingual') {trainer+: {validation_metric: ['+loss', '-loss']}}
+        else experiment('clar_paper', options={matcher: {targets_per_source: 99, keep: 'all'}}),
       tests=function(setting) {
         dev: dev, joined: dev {merge: 'pairs'}, source: {language: 'en', path: clar.sample.en.dev},
       }"""
@@ -71,7 +79,8 @@ def test_scores_are_those_of_training_and_other_sweeps_reuse_them(sweep):
     assert f1["mono", "dev"] == pytest.approx(best, abs=1e-3)
     assert f1["mono", "dev, last epoch"] == pytest.approx(last, abs=1e-3)
     assert ("many", "source") in f1 and ("mono", "source") not in f1
-    assert f1["mono", "joined"] == f1["mono", "dev"]
+    assert f1["mono", "joined"] == f1["mono", "dev"] > 0
+    assert f1["many", "joined"] > f1["many", "dev"]
 
     # Other labels, the same config, and a new test: the archive is scored and nothing trains.
     pairs = json.loads((many / "clar" / "pairs.json").read_text())["links"][0]["pairs"]
@@ -81,7 +90,7 @@ def test_scores_are_those_of_training_and_other_sweeps_reuse_them(sweep):
     code, _, err = sweep(f"""
       ['renamed'], ['German'], seeds=[1], metric='arguments',
       config=function(method, setting, seed)
-        experiment('clar_paper', options={{matcher: {{targets_per_source: 9, keep: 'all'}}}}),
+        experiment('clar_paper', options={{matcher: {{targets_per_source: 99, keep: 'all'}}}}),
       tests=function(setting) {{by_hand: dev {{merge: {json.dumps(merge)}}}}}""")
     assert code == 0, err
     assert (many / "model.tar.gz").stat().st_mtime_ns == trained_at
@@ -143,3 +152,10 @@ def test_a_mistake_is_one_line_and_nothing_trains(sweep, test, more, message):
     code, _, err = sweep(f"['a'], ['de'], quick, function(setting) {{t: {test}}}, {more}")
     assert code == 1 and message in err and err.count("\n") == 1
     assert not Path("runs").exists()
+
+
+def test_the_manuals_sweep_evaluates(tmp_path):
+    manual = (CONFIGS.parent / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    (tmp_path / "s.jsonnet").write_text(manual.split("```jsonnet")[1].split("```")[0])
+    main(["init", str(tmp_path)])
+    assert len({run.key for run in read_sweep(str(tmp_path / "s.jsonnet")).runs}) == 18
