@@ -1,0 +1,4 @@
+// English helps Spanish, on the open Universal Proposition Banks.
+local clar = import '../clar.libsonnet';
+
+clar.experiment(data=import 'up.libsonnet', source='en', target='es')
