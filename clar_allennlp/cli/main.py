@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clar_allennlp.cli import bundle, convert, init, label, score, sweep
+from clar_allennlp.cli import bundle, convert, init, label, report, score, sweep
 from clar_allennlp.corpus import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
@@ -16,6 +16,7 @@ COMMANDS = (
     convert,
     init,
     label,
+    report,
     score,
     sweep,
 )

@@ -1,0 +1,91 @@
+"""Labels gold files with a run's model, for the F1 and the confusions of each role."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy
+from markupsafe import Markup
+
+from clar_allennlp.corpus import UserError
+from clar_allennlp.inference.requests import Request
+from clar_allennlp.reports.figures import heat_map, heat_map_size, new_axes, to_svg
+from clar_allennlp.reports.runs import Run
+from clar_allennlp.scoring import Scorer, Tally
+
+_CONFUSED_ROLES = 14  # the most frequent get a row and a column; the rest share one
+
+
+@dataclass
+class RoleScores:
+    language: str
+    files: list[str]
+    scorer: Scorer
+    problem: str | None = None  # why nothing was scored
+
+    @property
+    def roles(self) -> dict[str, Tally]:
+        """The most frequent first."""
+        return dict(sorted(self.scorer.labels.items(), key=lambda item: -item[1].gold))
+
+    def mistaken_for(self, role: str) -> list[tuple[str, int]]:
+        """The other roles that a gold role was most often given."""
+        counts = self.scorer.confusions.items()
+        wrong = {
+            given: n for (gold, given), n in counts if gold == role and given and given != role
+        }
+        return Counter(dict(sorted(wrong.items()))).most_common(2)
+
+    def confusion_figure(self) -> Markup:
+        roles = list(self.roles)
+        names = [*roles[:_CONFUSED_ROLES], *["(other)"] * (len(roles) > _CONFUSED_ROLES), "(none)"]
+        places: dict[str | None, int] = {r: min(i, _CONFUSED_ROLES) for i, r in enumerate(roles)}
+        places[None] = len(names) - 1
+        counts = numpy.zeros((len(names), len(names)), dtype=int)
+        for (gold, given), count in self.scorer.confusions.items():
+            counts[places[gold], places[given]] += count
+        shares = counts / counts.sum(1, keepdims=True).clip(min=1)
+        texts = [[str(count or "") for count in row] for row in counts]
+        with new_axes(*heat_map_size(*counts.shape)) as axes:
+            heat_map(axes, shares, names, names, texts=texts)
+            axes.set(xlabel="predicted", ylabel="gold")
+            return to_svg(axes, f"Confusions between the roles of {self.language}")
+
+
+def score_roles(run: Run, gold: dict[str | None, Any]) -> list[RoleScores]:
+    """
+    `gold` maps a language, or None for the run's target, to what the reader takes. Where it is
+    empty the run's dev files serve, and trouble with those or with the model is only noted.
+    """
+    files = gold or run.config.get("validation_data_path") or {}
+    if not files:
+        return []
+    from clar_allennlp.data.reader import PolyglotReader
+    from clar_allennlp.inference.labeller import Labeller
+
+    load_labeller = cache(Labeller.load)
+    results = []
+    for name, entries in (files if isinstance(files, dict) else {None: files}).items():
+        language = name or run.config["dataset_reader"].get("target")
+        if language is None:
+            raise UserError("this run has no target, so name the language: --gold LANGUAGE=FILE")
+        scores = RoleScores(language, _paths(entries), Scorer())
+        try:
+            instances: Any = PolyglotReader().read({language: entries})
+            sentences = [instance["examples"].metadata.sentence for instance in instances]
+            requests = (Request(language, sentence, True) for sentence in sentences)
+            answers = load_labeller(run.archive).stream(requests)
+            for sentence, answer in zip(sentences, answers, strict=True):
+                scores.scorer.add(sentence.frames, answer.sentence.frames)
+        except (UserError, OSError) as error:
+            if gold:
+                raise
+            scores.problem = str(error)
+        results.append(scores)
+    return results
+
+
+def _paths(entries: Any) -> list[str]:
+    listed = entries if isinstance(entries, list) else [entries]
+    return [entry["path"] if isinstance(entry, dict) else entry for entry in listed]
