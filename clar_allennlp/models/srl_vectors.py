@@ -1,0 +1,150 @@
+"""A trained `polyglot_srl` archive as the token indexer and embedder of another model."""
+
+import hashlib
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Optional
+
+import torch
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.file_utils import cached_path
+from allennlp.data import DatasetReader, Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
+from allennlp.models.archival import load_archive
+from allennlp.modules import Embedding, TokenEmbedder
+
+from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive
+from clar_allennlp.compat.distributed import rank
+from clar_allennlp.corpus import Sentence
+from clar_allennlp.data.example import role_namespace
+from clar_allennlp.data.reader import PolyglotReader
+from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
+
+
+@TokenIndexer.register("polyglot_srl")
+class SrlIndexer(TokenIndexer):
+    """
+    Indexes words as the archive's own reader does, with the archive's own vocabulary. An archive
+    that needs lemmas and tags takes them from the tokens' `lemma_` and `tag_`.
+    """
+
+    def __init__(
+        self, archive: str, language: str, serialization_dir: Optional[str] = None
+    ) -> None:
+        super().__init__()
+        self._language = language
+        with _opened(archive, serialization_dir) as folder:
+            reader = Params.from_file(Path(folder, "config.json"))["dataset_reader"]
+            self._reader = DatasetReader.from_params(reader, serialization_dir=folder)
+            self._vocab = Vocabulary.from_files(Path(folder, "vocabulary"))
+        if not isinstance(self._reader, PolyglotReader):
+            raise ConfigurationError(f"{archive} is no polyglot_srl archive.")
+        if role_namespace(language) not in self._vocab.get_namespaces():
+            raise ConfigurationError(f"{archive} was not trained on the language {language!r}.")
+
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        """The outer model's vocabulary needs nothing."""
+
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
+        lemmas, tags = _column(tokens, "lemma_"), _column(tokens, "tag_")
+        words = [token.ensure_text() for token in tokens]
+        sentence = Sentence(
+            words, lemmas=lemmas, predicted_lemmas=lemmas, pos=tags, predicted_pos=tags
+        )
+        instance = self._reader.text_to_instance(self._language, sentence)
+        self._reader.apply_token_indexers(instance)
+        field: Any = instance["tokens"]
+        # Only to be echoed: `basic_classifier` fails without ids under this name.
+        ids = [vocabulary.get_token_index(word) for word in words]
+        return {"mask": [True] * len(words), "token_ids": ids} | {
+            f"{name}/{key}": values
+            for name, indexer in field.token_indexers.items()
+            for key, values in indexer.tokens_to_indices(field.tokens, self._vocab).items()
+        }
+
+    def get_empty_token_list(self) -> IndexedTokenList:
+        return self.tokens_to_indices([], self._vocab)
+
+
+@TokenEmbedder.register("polyglot_srl")
+class SrlEmbedder(TokenEmbedder):
+    """
+    Embeds the output of the `polyglot_srl` indexer as the vectors that the archive's model gives
+    each word before it looks at any predicate.
+
+    # Parameters
+
+    trainable : Go on training the layers that SRL training changed.
+    """
+
+    def __init__(
+        self, archive: str, trainable: bool = False, serialization_dir: Optional[str] = None
+    ) -> None:
+        super().__init__()
+        self._trainable = trainable
+        with _opened(archive, serialization_dir) as folder:
+            self.srl: Any = load_archive(folder).model.eval()
+        for module in self.srl.modules():
+            if isinstance(module, Embedding):
+                module._vocab_namespace = None  # or loading fits it to the outer vocabulary
+        # One word shows the width, and which parameters lie on the way to the vectors.
+        indexer = SrlIndexer(archive, self.srl.languages[0], serialization_dir)
+        word = indexer.tokens_to_indices([Token("a", lemma_="a", tag_="X")], Vocabulary())
+        with torch.enable_grad():
+            vectors = self(**{key: torch.tensor([values]) for key, values in word.items()})
+            if trainable and vectors.requires_grad:
+                vectors.sum().backward()
+        self._width = vectors.size(-1)
+        for parameter in self.srl.parameters():  # DDP refuses those that get no gradient
+            parameter.requires_grad_(parameter.grad is not None)
+            parameter.grad = None
+        self.train()
+
+    def get_output_dim(self) -> int:
+        return self._width
+
+    def forward(
+        self, mask: torch.Tensor, token_ids: torch.Tensor, **indexed: torch.Tensor
+    ) -> torch.Tensor:
+        """-> (batch, words, width)"""
+        tokens: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        for path, tensor in indexed.items():
+            name, _, key = path.rpartition("/")
+            tokens[name][key] = tensor
+        return self.srl.encode(tokens)[0].vectors * mask.unsqueeze(-1)
+
+    def train(self, mode: bool = True) -> "SrlEmbedder":
+        super().train(mode)
+        if not self._trainable:
+            self.srl.eval()  # no dropout
+            for module in self.srl.modules():
+                if isinstance(module, TransformerWordEmbedder):
+                    module.training = mode  # which turns on its cache, and nothing else
+        return self
+
+
+def _column(tokens: list[Token], attribute: str) -> list[str] | None:
+    values = [getattr(token, attribute) for token in tokens]
+    return values if all(values) else None
+
+
+@contextmanager
+def _opened(archive: str, serialization_dir: str | None) -> Iterator[str]:
+    """The archive's files. The outer run keeps a copy, so that its archive needs no other."""
+    name = "srl-" + hashlib.sha256(archive.encode()).hexdigest()[:8]
+    kept = Path(serialization_dir or "", EXTRAS_FOLDER, name)
+    if serialization_dir and kept.is_dir():
+        yield str(kept)
+        return
+    packed = Path(archive, "model.tar.gz") if Path(archive).is_dir() else archive
+    with extracted_archive(cached_path(packed)) as folder:
+        if serialization_dir and rank() == 0:
+            partial = Path(serialization_dir, f".{name}.tmp")
+            shutil.copytree(folder, partial, dirs_exist_ok=True)
+            kept.parent.mkdir(exist_ok=True)
+            partial.rename(kept)
+        yield folder

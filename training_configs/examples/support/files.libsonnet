@@ -1,0 +1,4 @@
+{
+  [name]: std.strReplace(std.thisFile, 'files.libsonnet', name + '.jsonl')
+  for name in ['tickets', 'chats']
+}
