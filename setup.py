@@ -47,7 +47,17 @@ setup(
     packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
     package_data={"clar_allennlp": ["reports/*.html"]},
     install_requires=[
-        *["cvxopt", "jinja2", "matplotlib", "numpy", "platformdirs", "rjieba", "scipy", "tabulate"],
+        *[
+            "cvxopt",
+            "jinja2",
+            "markupsafe",
+            "matplotlib",
+            "numpy",
+            "platformdirs",
+            "rjieba",
+            "scipy",
+            "tabulate",
+        ],
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],

@@ -7,7 +7,6 @@ import clar_allennlp.data.word_pieces
 import clar_allennlp.inference.predictor
 import clar_allennlp.models.polyglot_srl
 import clar_allennlp.models.srl_vectors
-import clar_allennlp.models.task_matcher
 import clar_allennlp.modules.bilstm
 import clar_allennlp.modules.static_vectors
 import clar_allennlp.modules.transformer_embedder  # noqa: F401

@@ -1,12 +1,11 @@
 // An experiment is one call of `experiment`. docs/configs.md describes every option.
 local architectures = import 'parts/architectures.libsonnet';
+local oneOf = import 'parts/one_of.libsonnet';
 local embedders = import 'parts/embedders.libsonnet';
 
 local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length('clar.libsonnet'));
 
-local pick(what, name, choices) =
-  if name in choices then choices[name]
-  else error "%s is '%s', but must be one of: %s" % [what, name, std.join(', ', std.objectFields(choices))];
+local pick(what, name, choices) = choices[oneOf(what, name, std.objectFields(choices))];
 
 local asList(value) = if std.isArray(value) then value else [value];
 
@@ -72,7 +71,7 @@ embedders {
     assert std.length(std.set(languages)) == std.length(languages) : 'the source and the targets must differ';
     assert std.all([
       if !has(language, 'train') then error 'data.%s has no train file' % language
-      else std.all([pick('a key of data.' + language, key, { [k]: true for k in corpusKeys }) for key in std.objectFields(data[language])])
+      else std.all([oneOf('a key of data.' + language, key, corpusKeys) == key for key in std.objectFields(data[language])])
       for language in languages
       if pick('a language', language, data) != null
     ]);
@@ -123,7 +122,7 @@ embedders {
         num_epochs: epochCount,
         optimizer+: {
           [if learning_rate != null then 'lr']: learning_rate,
-          parameter_groups: embedder.parameter_groups,
+          parameter_groups+: embedder.parameter_groups,
         },
         [if watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in watched],
         checkpointer: { keep_most_recent_by_count: 1 },

@@ -2,9 +2,7 @@
 local nameOf(setting) = if std.isString(setting) then setting else setting.name;
 local distinct(items) = items != [] && std.length(std.set(items)) == std.length(items);
 
-local oneOf(what, value, choices) =
-  if std.member(choices, value) then value
-  else error "%s is '%s', but must be one of: %s" % [what, value, std.join(', ', choices)];
+local oneOf = import 'parts/one_of.libsonnet';
 
 local fileKeys = ['path', 'words', 'encoding', 'max_sentences'];
 local testKeys = fileKeys + ['language', 'metric', 'merge'];

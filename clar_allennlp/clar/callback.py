@@ -3,7 +3,6 @@
 import logging
 import math
 import statistics
-from collections import Counter, defaultdict
 from typing import Any, Optional
 
 import torch
@@ -11,7 +10,7 @@ from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from clar_allennlp.clar.heads import HeadLocation, LabelCounts, count_labels, head_error
+from clar_allennlp.clar.heads import HeadLocation, head_error
 from clar_allennlp.clar.link import Link
 from clar_allennlp.clar.matchers import Matcher, Pair, WeightMatcher
 from clar_allennlp.clar.record import Record
@@ -75,10 +74,9 @@ class ClarCallback(ExactRecovery):
                 f"and `num_epochs` is {internals.total_epochs(trainer)}."
             )
         self._build_links(trainer)
-        self._counts = _global_label_counts(trainer)
         for link in self.links:  # fail now, and not after the warm-up
             for head in (link.source, link.target):
-                head.frequent(self._counts, self._matcher.min_frequency)
+                head.frequent(self._matcher.min_frequency)
         # Inside the model's forward, the penalty is seen by DDP, accumulation and AMP alike.
         self._hook = trainer.model.register_forward_hook(self._add_penalty)
         internals.clip_with_the_model(trainer, self._transforms, self._fill_transform_gradients)
@@ -88,10 +86,10 @@ class ClarCallback(ExactRecovery):
             self._match(trainer)
 
     def _build_links(self, trainer: GradientDescentTrainer) -> None:
-        source = self._source.find(trainer.model)
+        source = self._source.find(trainer.model, trainer.data_loader.iter_instances())
         width = source.layer.in_features
         for location in self._targets:
-            target = location.find(trainer.model)
+            target = location.find(trainer.model, trainer.data_loader.iter_instances())
             if target.layer is source.layer:
                 raise head_error(trainer.model, "the source and a target are the same head")
             if target.layer.in_features != width:
@@ -105,7 +103,7 @@ class ClarCallback(ExactRecovery):
 
     def _match(self, trainer: GradientDescentTrainer) -> None:
         for index, link in enumerate(self.links):
-            own = self._matcher.match(link.source, link.target, self._counts, trainer)
+            own = self._matcher.match(link.source, link.target, trainer)
             link.pairs = from_every_process(own)[0]
             self._keep(f"{index}.before", link.vectors())
             lines = [
@@ -202,11 +200,3 @@ class ClarCallback(ExactRecovery):
 
 
 _HISTORY = ("_step_penalties", "_epoch_penalties", "_kept_links", "_kept_arrays")
-
-
-def _global_label_counts(trainer: GradientDescentTrainer) -> LabelCounts:
-    totals: LabelCounts = defaultdict(Counter)
-    for counts in from_every_process(count_labels(trainer.data_loader.iter_instances())):
-        for namespace, own in counts.items():
-            totals[namespace].update(own)
-    return totals

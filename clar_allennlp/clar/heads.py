@@ -1,34 +1,34 @@
 """Finds a model's label heads, and counts their labels in the training data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Optional
+from typing import Optional
 
 import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import Field, Instance
+from allennlp.data import Field, Instance, Vocabulary
 from allennlp.data.fields import ListField
 from allennlp.models import Model
 from allennlp.modules import TimeDistributed
 from more_itertools import collapse
 
-LabelCounts = dict[str, Counter[str]]  # by namespace
+from clar_allennlp.compat.distributed import from_every_process
 
 
 @dataclass
 class Head:
     name: str
-    namespace: str
     layer: torch.nn.Linear
     labels: list[str]
     null: int | None
+    counts: Counter[str]  # in the training data of all processes
+    is_for: Callable[[Instance], bool]  # does the instance have labels for this head?
 
-    def frequent(self, counts: LabelCounts, min_frequency: float) -> list[int]:
+    def frequent(self, min_frequency: float) -> list[int]:
         """The labels with more than `min_frequency` of the non-null occurrences."""
-        own = {i: counts[self.namespace][label] for i, label in enumerate(self.labels)}
-        own.pop(self.null, None)  # type: ignore[arg-type]
+        own = {i: self.counts[label] for i, label in enumerate(self.labels) if i != self.null}
         total = sum(own.values())
         frequent = [i for i, count in own.items() if count > min_frequency * total]
         if not frequent:
@@ -47,7 +47,8 @@ class HeadLocation(FromParams):
     module : The path of a `torch.nn.Linear` with a row for each label, as in `named_modules()`.
     namespace : The vocabulary namespace of those labels.
     null_label : The label that means "nothing here", such as `O`. It is never matched.
-    name : What logs and reports call the head. By default, the namespace.
+    task : In a `multitask` model whose heads share a namespace, the task whose labels count.
+    name : What logs and reports call the head. By default, the task or the namespace.
     """
 
     def __init__(
@@ -55,14 +56,16 @@ class HeadLocation(FromParams):
         module: str,
         namespace: str,
         null_label: Optional[str] = None,
+        task: Optional[str] = None,
         name: Optional[str] = None,
     ) -> None:
         self._module = module
         self._namespace = namespace
         self._null_label = null_label
-        self._name = name or namespace
+        self._task = task
+        self._name = name or task or namespace
 
-    def find(self, model: Model) -> Head:
+    def find(self, model: Model, instances: Iterable[Instance]) -> Head:
         layer = dict(model.named_modules()).get(self._module)
         if isinstance(layer, TimeDistributed):
             layer = layer._module
@@ -81,7 +84,20 @@ class HeadLocation(FromParams):
         if self._null_label is not None and self._null_label not in labels:
             raise head_error(model, f"{self._namespace!r} has no label {self._null_label!r}")
         null = None if self._null_label is None else labels.index(self._null_label)
-        return Head(self._name, self._namespace, layer, labels, null)
+        own: Counter[str] = Counter()
+        for instance in instances:
+            own.update(self._labels_in(instance, model.vocab))
+        counts = sum(from_every_process(own), Counter[str]())
+        return Head(
+            self._name, layer, labels, null, counts, lambda i: bool(self._labels_in(i, model.vocab))
+        )
+
+    def _labels_in(self, instance: Instance, vocab: Vocabulary) -> Counter[str]:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        if self._task is None or ("task" in instance and instance["task"].metadata == self._task):
+            for field in instance.fields.values():
+                _count_field(field, counts, vocab)
+        return counts[self._namespace]
 
 
 def head_error(model: Model, cause: str) -> ConfigurationError:
@@ -98,21 +114,14 @@ def head_error(model: Model, cause: str) -> ConfigurationError:
     return ConfigurationError("\n".join([f"CLAR: {cause}. Heads found:", *(lines or ["  none"])]))
 
 
-def count_labels(instances: Iterable[Instance]) -> LabelCounts:
-    counts: LabelCounts = defaultdict(Counter)
-    for instance in instances:
-        for field in instance.fields.values():
-            _count_field(field, counts)
-    return counts
-
-
-def _count_field(field: Field, counts: Any) -> None:
+def _count_field(field: Field, counts: dict[str, Counter[str]], vocab: Vocabulary) -> None:
     if isinstance(field, ListField):
         for item in field.field_list:
-            _count_field(item, counts)
+            _count_field(item, counts, vocab)
     elif hasattr(field, "_label_namespace"):
         # AllenNLP's label fields count nothing once they are indexed.
-        labels = field.label if hasattr(field, "label") else field.labels
-        counts[field._label_namespace].update(collapse([labels]))
+        names = vocab.get_index_to_token_vocabulary(field._label_namespace)
+        labels = collapse([field.label if hasattr(field, "label") else field.labels])
+        counts[field._label_namespace].update(names.get(label, label) for label in labels)
     elif not hasattr(field, "tokens"):
         field.count_vocab_items(counts)

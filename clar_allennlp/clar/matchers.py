@@ -9,7 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer
 
 from clar_allennlp.clar.assignment import solve_assignment
-from clar_allennlp.clar.heads import Head, LabelCounts
+from clar_allennlp.clar.heads import Head
 
 
 class Pair(NamedTuple):
@@ -54,11 +54,9 @@ class Matcher(Registrable):
         """(source labels, target labels). Every process of a distributed run calls this."""
         raise NotImplementedError
 
-    def match(
-        self, source: Head, target: Head, counts: LabelCounts, trainer: GradientDescentTrainer
-    ) -> list[Pair]:
-        rows = source.frequent(counts, self.min_frequency)
-        columns = target.frequent(counts, self.min_frequency)
+    def match(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> list[Pair]:
+        rows = source.frequent(self.min_frequency)
+        columns = target.frequent(self.min_frequency)
         costs = self.costs(source, target, trainer).detach().cpu().numpy()[numpy.ix_(rows, columns)]
         pairs = [
             Pair(rows[i], columns[j], float(costs[i, j]))

@@ -23,6 +23,13 @@ def load_tokenizer(source: str) -> Any:
     return AutoTokenizer.from_pretrained(source, add_prefix_space=True, trust_remote_code=False)
 
 
+def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
+    """The ids that go before and after a sequence."""
+    marked = tokenizer("a", return_special_tokens_mask=True)
+    ids, special = marked["input_ids"], marked["special_tokens_mask"]
+    return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+
+
 def load_encoder(source: str, layers: int | None) -> Any:
     """The lowest `layers` layers (by default two thirds of them), in fp32, with no pooler."""
     config = AutoConfig.from_pretrained(source, trust_remote_code=False)

@@ -82,10 +82,18 @@ def _restore_adamw(module: Any) -> Iterator[None]:
 @_around("allennlp.common.cached_transformers")
 def _restore_tokenizer_calls(module: Any) -> Iterator[None]:
     yield
+    from clar_allennlp.compat.encoders import special_tokens
+
     base: Any = importlib.import_module("transformers").PreTrainedTokenizerBase
     if hasattr(base, "encode_plus"):
         return
-    base.encode_plus = lambda self, *args, **kwargs: self(*args, **kwargs)
+    base.encode_plus = base.batch_encode_plus = lambda self, *args, **kwargs: self(*args, **kwargs)
+
+    def with_special_tokens(self: Any, ids: list[int]) -> list[int]:
+        prefix, suffix = special_tokens(self)
+        return prefix + ids + suffix
+
+    base.build_inputs_with_special_tokens = with_special_tokens
     get_tokenizer = module.get_tokenizer
 
     def without_special_tokens_option(model_name: str, **kwargs: Any) -> Any:

@@ -12,6 +12,7 @@ Predicates = Literal["given", "all", "verbs"]  # the last two are found by the m
 
 NULL_ROLE = "_"
 ROLE_JOINER = "|"  # several roles on one word are one label, as in the files
+RELATION_NAMESPACE = "relation_labels"  # shared, as Universal Dependencies shares them
 ROLE_NAMESPACE_SUFFIX = "_role_labels"
 
 
@@ -22,6 +23,11 @@ def role_namespace(language: str) -> str:
 def lexicon_namespace(language: str) -> str:
     """Its entries are a predicate's lower-case form, lemma and sense, joined by tabs."""
     return f"{language}_lexicon_labels"
+
+
+def main_relations(sentence: Sentence) -> list[str]:
+    """Dependency relations without their subtypes, which belong to one language."""
+    return [relation.partition(":")[0] or "_" for relation in sentence.relations or []]
 
 
 def role_cells(frame: Frame) -> dict[int, str]:
@@ -64,6 +70,8 @@ class ExampleField(MetadataField):
         example: Example = self.metadata
         if not example.labelled:
             return
+        for relation in main_relations(example.sentence):
+            counter[RELATION_NAMESPACE][relation] += 1
         for frame in example.sentence.frames:
             roles, cells = counter[role_namespace(example.language)], role_cells(frame)
             roles[NULL_ROLE] += len(example.sentence.words) - len(cells)

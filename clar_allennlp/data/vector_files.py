@@ -13,34 +13,29 @@ def read_vectors(
     path: str, first: int, wanted: Container[str], encoding: str = "utf-8"
 ) -> Iterator[tuple[str, numpy.ndarray]]:
     """The `first` rows, and any later row whose word in lower case is `wanted`."""
-    width = None
-    rows = 0
+    width = rows = 0
     for number, line in Tqdm.tqdm(read_lines(local_path(path), encoding), desc="reading vectors"):
         # Only a space or a tab separates: a word may hold a no-break space.
         word, _, numbers = line.replace("\t", " ").strip(" ").partition(" ")
-        if not word:
+        if not word or (rows >= first and word.lower() not in wanted):
             continue
-        if width is None and word.isdecimal() and numbers.strip().isdecimal():
+        if not width and word.isdecimal() and numbers.strip().isdecimal():
             width = int(numbers)  # the header; its row count is wrong in a shortened file
-            continue
-        rows += 1
-        if rows > first and word.lower() not in wanted:
             continue
         try:
             vector = numpy.array(numbers.split(), dtype=numpy.float32)
         except ValueError as error:
-            if width is None:  # a title or a comment
-                rows -= 1
+            if not width or word.startswith("#"):  # a title or a comment
                 continue
             raise CorpusError(path, number, f"expected a word and numbers ({error})") from None
-        if width is None and not len(vector):
-            rows -= 1
+        if not width and len(vector) < 2:  # a title, which may end in a year
             continue
         width = width or len(vector)
         if len(vector) != width:
             raise CorpusError(path, number, f"expected {width} numbers, but found {len(vector)}")
         if not numpy.isfinite(vector).all():
             raise CorpusError(path, number, "the vector holds a value that is not a finite number")
+        rows += 1
         yield word, vector
     if not rows:
         raise CorpusError(path, None, "found no line with a word and its numbers")

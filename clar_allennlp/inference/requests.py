@@ -22,8 +22,6 @@ from clar_allennlp.inference.segmentation import Offsets, sentence_offsets, word
 INPUT_FORMATS = ("text", "lines", "jsonl", "conll")
 
 _LINES_TO_RECOGNISE = 50
-# The first word of a table: ID 1, and at least ten cells, of which some are numbers or `_`.
-_FIRST_ROW = re.compile(r"1(\t[^\t]*){9}|1( +\S+){5,7} +[\d_]+( +\S+){1,3} +_( |$)")
 
 
 @dataclass
@@ -95,10 +93,15 @@ def read_requests(
 
 
 def _recognise(lines: list[str]) -> str:
-    if any(map(_FIRST_ROW.match, lines)):
+    if any(map(_starts_a_table, lines)):
         return "conll"
     content = [line for line in lines if line and not line.startswith("#")]
     return "jsonl" if any(re.match(r'\{\s*"', line) for line in content[:2]) else "text"
+
+
+def _starts_a_table(line: str) -> bool:
+    cells = line.split()
+    return len(cells) >= 10 and cells[0] == "1" and (line.count("\t") >= 9 or "_" in cells)
 
 
 def _requests_from_line(number: int, line: str, language: str, split: bool) -> Iterator[Request]:

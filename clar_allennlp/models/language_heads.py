@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
+from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from torch.nn.functional import cross_entropy
 
@@ -16,31 +17,34 @@ from clar_allennlp.data.example import (
     role_cells,
     role_namespace,
 )
-from clar_allennlp.models.word_losses import IGNORED
 from clar_allennlp.modules.lexicon import Lexicon
 from clar_allennlp.modules.predicate_finder import NO_PREDICATE, VERB, PredicateFinder
+from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.role_encoders import RoleEncoder
 from clar_allennlp.modules.sense_head import Predicate, SenseHead
+from clar_allennlp.modules.word_loss import IGNORED
+
+_LEMMA_DROPOUT = 0.25  # so that the model also learns to do without a known lemma
 
 
 class EncodedFrames(NamedTuple):
-    """Frames of one language, each with its sentence."""
+    """Frames of one language."""
 
-    frames: Sequence[tuple[Example, Frame]]
+    frames: Sequence[Frame]
+    predicates: Sequence[Predicate]
     roles: torch.Tensor  # (frames, words, role_dim)
     senses: torch.Tensor  # (frames, sense_dim)
     mask: torch.Tensor  # (frames, words)
 
-    def predicates(self) -> list[Predicate]:
-        return [
-            Predicate(example.sentence.words[frame.predicate], example.lemma(frame.predicate))
-            for example, frame in self.frames
-        ]
-
 
 class LanguageHeads(torch.nn.Module):
     def __init__(
-        self, vocab: Vocabulary, language: str, encoder: RoleEncoder, finder: PredicateFinder | None
+        self,
+        vocab: Vocabulary,
+        language: str,
+        encoder: RoleEncoder,
+        decoder: Lazy[RoleDecoder],
+        finder: PredicateFinder | None,
     ) -> None:
         super().__init__()
         self.finder = finder
@@ -48,8 +52,24 @@ class LanguageHeads(torch.nn.Module):
         self.labels = sorted(self.label_ids, key=self.label_ids.__getitem__)
         self._null = self.label_ids[NULL_ROLE]
         self.roles = torch.nn.Linear(encoder.role_dim, len(self.labels))
+        self.decoder = decoder.construct(labels=len(self.labels), null=self._null)
         entries = vocab.get_token_to_index_vocabulary(lexicon_namespace(language))
-        self.senses = SenseHead(encoder.sense_dim, Lexicon(tuple(e.split("\t")) for e in entries))
+        self.lexicon = Lexicon(tuple(entry.split("\t")) for entry in entries)
+        self.senses = SenseHead(encoder.sense_dim, self.lexicon)
+        self.lemmas = None
+        if encoder.lemma_dim:  # the last row is for unseen lemmas
+            self.lemmas = torch.nn.Embedding(len(self.lexicon.lemma_ids) + 1, encoder.lemma_dim)
+            torch.nn.init.zeros_(self.lemmas.weight)
+
+    def lemma_vectors(self, predicates: Sequence[Predicate]) -> torch.Tensor:
+        if self.lemmas is None:
+            return self.roles.weight.new_zeros(len(predicates), 0)
+        unseen = len(self.lexicon.lemma_ids)
+        found = (self.lexicon.lemma_id(*predicate) for predicate in predicates)
+        ids = torch.tensor([unseen if index is None else index for index in found])
+        if self.training:
+            ids = ids.masked_fill(torch.rand(len(ids)) < _LEMMA_DROPOUT, unseen)
+        return self.lemmas(ids.to(self.roles.weight.device))
 
     def require_finder(self) -> PredicateFinder:
         if self.finder is None:
@@ -80,29 +100,26 @@ class LanguageHeads(torch.nn.Module):
     def losses(self, encoded: EncodedFrames) -> tuple[torch.Tensor, torch.Tensor]:
         """The role loss summed over words, and the sense loss summed over predicates."""
         gold = torch.full(encoded.mask.shape, self._null).numpy()
-        for row, (_, frame) in enumerate(encoded.frames):
+        for row, frame in enumerate(encoded.frames):
             for head, label in role_cells(frame).items():
                 gold[row, head] = self.label_ids.get(label, IGNORED)
         targets = torch.from_numpy(gold).to(encoded.mask.device).masked_fill(~encoded.mask, IGNORED)
+        if self.training:
+            self.decoder.observe(targets)
         logits = self.roles(encoded.roles).flatten(0, 1)
-        senses = [frame.sense for _, frame in encoded.frames]
+        senses = [frame.sense for frame in encoded.frames]
         return (
             cross_entropy(logits, targets.flatten(), reduction="sum"),
-            self.senses.loss(encoded.senses, encoded.predicates(), senses),
+            self.senses.loss(encoded.senses, encoded.predicates, senses),
         )
 
     def decode(self, encoded: EncodedFrames) -> list[Frame]:
-        senses = self.senses.decode(encoded.senses, encoded.predicates())
+        senses = self.senses.decode(encoded.senses, encoded.predicates)
         frames = [
-            Frame(frame.predicate, sense)
-            for (_, frame), sense in zip(encoded.frames, senses, strict=True)
+            Frame(f.predicate, sense) for f, sense in zip(encoded.frames, senses, strict=True)
         ]
-        scores, labels = self.roles(encoded.roles).float().softmax(-1).max(-1)
-        found = encoded.mask & (labels != self._null)
-        cells = zip(
-            found.nonzero().tolist(), labels[found].tolist(), scores[found].tolist(), strict=True
-        )
-        for (row, head), label, score in cells:
+        logits = self.roles(encoded.roles).detach().float()
+        for row, head, label, score in self.decoder(logits, encoded.mask):
             for role in self.labels[label].split(ROLE_JOINER):
                 frames[row].arguments.append(Argument(role, head, score=round(score, 4)))
         return frames

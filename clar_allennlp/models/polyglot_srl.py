@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Optional
+from typing import Any, Optional, cast
 
 import torch
 from allennlp.common import Lazy
@@ -19,10 +19,12 @@ from clar_allennlp.corpus.spans import add_spans
 from clar_allennlp.data.example import ROLE_NAMESPACE_SUFFIX, Example
 from clar_allennlp.models.language_heads import EncodedFrames, LanguageHeads
 from clar_allennlp.models.metric import SemanticScore
-from clar_allennlp.models.word_losses import gold_heads, gold_kinds, word_loss
-from clar_allennlp.modules.attachment import Attachment
-from clar_allennlp.modules.predicate_finder import PredicateFinder
-from clar_allennlp.modules.role_encoders import EncodedWords, RoleEncoder
+from clar_allennlp.modules.predicate_finder import PredicateFinder, gold_kinds
+from clar_allennlp.modules.role_decoders import RoleDecoder
+from clar_allennlp.modules.role_encoders import EncodedWords, FramePlaces, RoleEncoder
+from clar_allennlp.modules.sense_head import Predicate
+from clar_allennlp.modules.syntax import Syntax
+from clar_allennlp.modules.word_loss import word_loss
 
 FORMAT_VERSION = 1  # of archives and checkpoints
 _CELLS_AT_ONCE = 20_000  # frames times words: bounds the memory that a long sentence takes
@@ -37,10 +39,10 @@ class PolyglotSrl(Model):
     # Parameters
 
     sentence_encoder : Runs once for a sentence, before the role encoder runs for each predicate.
-    attachment : Learns the corpus's trees, where it has any, for spans and the role encoder.
+    syntax : Learns the corpus's trees, where it has any, for spans and the role encoder.
     predicate_finder : Without one, predicates must be given.
-    sense_weight, attachment_weight, predicate_weight : The weights of those losses, beside 1 for
-        roles. Each loss is a mean over its items.
+    sense_weight, predicate_weight : The weights of those losses, beside 1 for roles. Each loss is
+        a mean over its items.
     """
 
     default_predictor = "polyglot_srl"
@@ -51,11 +53,11 @@ class PolyglotSrl(Model):
         embedder: TextFieldEmbedder,
         role_encoder: Lazy[RoleEncoder],
         sentence_encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
-        attachment: Optional[Lazy[Attachment]] = None,
+        syntax: Optional[Lazy[Syntax]] = None,
         predicate_finder: Optional[Lazy[PredicateFinder]] = None,
+        decoder: Optional[Lazy[RoleDecoder]] = None,
         dropout: float = 0.0,
         sense_weight: float = 1.0,
-        attachment_weight: float = 1.0,
         predicate_weight: float = 1.0,
         **kwargs: Any,
     ) -> None:
@@ -67,35 +69,33 @@ class PolyglotSrl(Model):
         )
         self.embedder = embedder
         self.dropout = InputVariationalDropout(dropout)
-        width = embedder.get_output_dim()
+        width = lexical_dim = embedder.get_output_dim()
         self.sentence_encoder = sentence_encoder and sentence_encoder.construct(
             input_size=width, input_dim=width
         )
         if self.sentence_encoder is not None:
             width = self.sentence_encoder.get_output_dim()
-        self.attachment = attachment and attachment.construct(input_dim=width)
-        self.role_encoder = role_encoder.construct(input_dim=width)
+            lexical_dim += width
+        self.syntax = syntax and syntax.construct(vocab=vocab, input_dim=width)
+        self.role_encoder = role_encoder.construct(input_dim=width, lexical_dim=lexical_dim)
         self.heads = torch.nn.ModuleDict()
         for language in self.languages:
-            finder = predicate_finder and predicate_finder.construct(input_dim=width)
+            finder = predicate_finder and predicate_finder.construct(input_dim=lexical_dim)
             # A bare code can't be the key: Tongan's `to` is a method of every module.
             self.heads[f"{language}_heads"] = LanguageHeads(
-                vocab, language, self.role_encoder, finder
+                vocab, language, self.role_encoder, decoder or Lazy(RoleDecoder), finder
             )
         self._sense_weight = sense_weight
-        self._attachment_weight = attachment_weight
         self._predicate_weight = predicate_weight
         self._score = SemanticScore()
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
-        # An attachment layer that never saw a tree must not give spans.
-        self.register_buffer("saw_trees", torch.tensor(False))
         self._register_load_state_dict_pre_hook(_check_format_version)
 
     def heads_of(self, language: str) -> LanguageHeads:
         if language not in self.languages:
             known = ", ".join(self.languages)
             raise UserError(f"this model doesn't know the language {language!r}; it knows {known}")
-        return self.heads[f"{language}_heads"]
+        return cast(LanguageHeads, self.heads[f"{language}_heads"])
 
     def forward(self, tokens: TextFieldTensors, examples: list[Example]) -> dict[str, Any]:
         """
@@ -114,9 +114,9 @@ class PolyglotSrl(Model):
             if labelled and heads.finder is not None:
                 kinds = [gold_kinds(examples[row].sentence) for row in rows]
                 weight = self._predicate_weight * len(rows) / len(examples)
-                losses.append(weight * word_loss(heads.finder(words.vectors[rows]), kinds))
-            frames = heads.frames_to_label(words.vectors, examples, rows)
-            for own_rows, encoded in self._encode_frames(words, examples, frames):
+                losses.append(weight * word_loss(heads.finder(words.lexical[rows]), kinds))
+            frames = heads.frames_to_label(words.lexical, examples, rows)
+            for own_rows, encoded in self._encode_frames(heads, words, examples, frames):
                 if labelled:
                     roles, senses = heads.losses(encoded)
                     losses.append(roles / cell_count + self._sense_weight * senses / frame_count)
@@ -126,37 +126,45 @@ class PolyglotSrl(Model):
 
         outputs: dict[str, Any] = {}
         if labelled:
-            trees = [gold_heads(example.sentence) for example in examples]
-            if head_logits is not None and any(trees):
-                losses.append(self._attachment_weight * word_loss(head_logits, trees))
-                if self.training:
-                    self.saw_trees.fill_(True)
+            if self.syntax is not None:
+                sentences = [example.sentence for example in examples]
+                losses.append(self.syntax.loss(words.vectors, head_logits, sentences))
             outputs["loss"] = self._reaching_every_parameter(torch.stack(losses).sum())
         if not self.training:
             outputs["sentences"] = self._sentences(examples, predicted, head_logits)
         return outputs
 
     def encode(self, tokens: TextFieldTensors) -> tuple[EncodedWords, torch.Tensor | None]:
-        """The part that all predicates share, and the attachment layer's logits."""
+        """The part that all predicates share, and the logits of each word's head."""
         mask = get_text_field_mask(tokens)
-        vectors = self.dropout(self.embedder(tokens))
+        vectors = lexical = self.dropout(self.embedder(tokens))
         if self.sentence_encoder is not None:
             vectors = self.dropout(self.sentence_encoder(vectors, mask))
-        if self.attachment is None:
-            return EncodedWords(vectors, mask, None), None
-        logits = self.attachment(vectors, mask)
-        return EncodedWords(vectors, mask, logits.detach().softmax(-1)), logits
+            lexical = torch.cat([vectors, lexical], dim=-1)
+        if self.syntax is None:
+            return EncodedWords(vectors, lexical, mask, None), None
+        logits = self.syntax(vectors, mask)
+        return EncodedWords(vectors, lexical, mask, logits.detach().softmax(-1)), logits
 
     def _encode_frames(
-        self, words: EncodedWords, examples: list[Example], frames: list[tuple[int, Frame]]
+        self,
+        heads: LanguageHeads,
+        words: EncodedWords,
+        examples: list[Example],
+        frames: list[tuple[int, Frame]],
     ) -> Iterator[tuple[list[int], EncodedFrames]]:
         for chunk in chunked(frames, max(_CELLS_AT_ONCE // words.mask.size(1), 1)):
             rows = [row for row, _ in chunk]
             places = [rows, [frame.predicate for _, frame in chunk]]
-            sentences, predicates = torch.tensor(places, device=words.mask.device)
-            roles, senses = self.role_encoder(words, sentences, predicates)
-            own = [(examples[row], frame) for row, frame in chunk]
-            yield rows, EncodedFrames(own, roles, senses, words.mask[sentences])
+            sentences, positions = torch.tensor(places, device=words.mask.device)
+            predicates = [
+                Predicate(examples[row].sentence.words[position], examples[row].lemma(position))
+                for row, position in zip(*places, strict=True)
+            ]
+            lemmas = heads.lemma_vectors(predicates)
+            roles, senses = self.role_encoder(words, FramePlaces(sentences, positions, lemmas))
+            own = [frame for _, frame in chunk]
+            yield rows, EncodedFrames(own, predicates, roles, senses, words.mask[sentences])
 
     def _reaching_every_parameter(self, loss: torch.Tensor) -> torch.Tensor:
         """DDP needs a gradient for absent languages too, and any trainer needs some gradient."""
@@ -168,16 +176,13 @@ class PolyglotSrl(Model):
     def _sentences(
         self, examples: list[Example], frames: list[list[Frame]], head_logits: torch.Tensor | None
     ) -> list[Sentence]:
-        guesses = (
-            head_logits.argmax(-1).tolist() if head_logits is not None and self.saw_trees else []
-        )
+        guesses = self.syntax.decode(head_logits) if self.syntax is not None else None
         sentences = []
         for row, (example, own) in enumerate(zip(examples, frames, strict=True)):
             given = example.sentence
             tree = given.heads or given.predicted_heads
             if tree is None and guesses:
-                guess = guesses[row][: len(given.words)]
-                tree = [-1 if head == word else head for word, head in enumerate(guess)]
+                tree = guesses[row][: len(given.words)]
             add_spans(given.words, tree or [-1] * len(given.words), own)
             sentences.append(replace(given, frames=own, annotated=True, blind=False))
             if example.labelled:

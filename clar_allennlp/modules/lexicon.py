@@ -26,6 +26,7 @@ class Lexicon:
         for form, lemma, sense in entries:
             self._senses[lemma.lower()][sense] = None
             self._lemmas[form][lemma] = None
+        self.lemma_ids = {lemma: index for index, lemma in enumerate(sorted(self._senses))}
         self.senses = sorted({sense for senses in self._senses.values() for sense in senses})
 
     def senses_of(self, lemmas: Iterable[str]) -> list[str]:
@@ -36,6 +37,9 @@ class Lexicon:
         """The lemmas that the form was seen with, or else one guess."""
         form = form.lower()
         return list(self._lemmas[form]) if form in self._lemmas else [self._guess_lemma(form)]
+
+    def lemma_id(self, form: str, lemma: str | None) -> int | None:
+        return self.lemma_ids.get((lemma or self.lemmas_of(form)[0]).lower())
 
     def _guess_lemma(self, form: str) -> str:
         """Rewrites the form as forms with the same ending were, preferring a known lemma."""

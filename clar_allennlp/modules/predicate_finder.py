@@ -3,13 +3,20 @@
 import torch
 from allennlp.common import Registrable
 
+from clar_allennlp.corpus import Sentence
+
 NO_PREDICATE, VERB, OTHER_PREDICATE = range(3)
 
 
-def predicate_kind(tag: str | None) -> int:
+def gold_kinds(sentence: Sentence) -> list[int]:
     """Verb tags start with V in UD and in all of CoNLL-2009's tag sets. Untagged means verb."""
-    is_verb = tag is None or tag[:1] in "Vv" or tag in ("AUX", "MD")
-    return VERB if is_verb else OTHER_PREDICATE
+    kinds = [NO_PREDICATE] * len(sentence.words)
+    tags = sentence.pos or sentence.predicted_pos
+    for frame in sentence.frames:
+        tag = tags[frame.predicate] if tags else "V"
+        is_verb = tag.startswith(("V", "v")) or tag in ("AUX", "MD")
+        kinds[frame.predicate] = VERB if is_verb else OTHER_PREDICATE
+    return kinds
 
 
 class PredicateFinder(torch.nn.Module, Registrable):
@@ -24,7 +31,7 @@ class PredicateFinder(torch.nn.Module, Registrable):
 
 @PredicateFinder.register("feedforward")
 class FeedForwardFinder(PredicateFinder):
-    def __init__(self, input_dim: int, width: int = 128) -> None:
+    def __init__(self, input_dim: int, width: int = 64) -> None:
         super().__init__()
         self.layers = torch.nn.Sequential(
             torch.nn.Linear(input_dim, width), torch.nn.GELU(), torch.nn.Linear(width, 3)

@@ -4,28 +4,33 @@ from typing import NamedTuple
 
 import torch
 from allennlp.common import Lazy, Registrable
-from allennlp.modules import Highway, InputVariationalDropout, Seq2SeqEncoder
+from allennlp.modules import Highway, Seq2SeqEncoder
 
-from clar_allennlp.modules.attachment import MAX_DISTANCE, distance_ids
+from clar_allennlp.modules.syntax import MAX_DISTANCE, distance_ids
 
 
 class EncodedWords(NamedTuple):
-    vectors: torch.Tensor  # (batch, words, width)
+    vectors: torch.Tensor  # (batch, words, input_dim)
+    lexical: torch.Tensor  # (batch, words, lexical_dim): the same, beside the embedder's vectors
     mask: torch.Tensor  # (batch, words)
     heads: torch.Tensor | None  # (batch, dependent, head) probabilities
 
 
+class FramePlaces(NamedTuple):
+    sentences: torch.Tensor  # (frames,) rows of the batch
+    predicates: torch.Tensor  # (frames,) positions in those rows
+    lemmas: torch.Tensor  # (frames, lemma_dim) vectors of the predicates' lemmas
+
+
 class RoleEncoder(torch.nn.Module, Registrable):
+    lemma_dim = 0
     role_dim: int
     sense_dim: int
 
     def forward(
-        self, words: EncodedWords, sentences: torch.Tensor, predicates: torch.Tensor
+        self, words: EncodedWords, frames: FramePlaces
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """
-        `sentences` and `predicates` give each frame's row in the batch and its predicate's
-        position. Returns (frames, words, role_dim) and (frames, sense_dim).
-        """
+        """Returns (frames, words, role_dim) and (frames, sense_dim)."""
         raise NotImplementedError
 
 
@@ -57,8 +62,9 @@ class FlaggedRoleEncoder(RoleEncoder):
         self.highway = Highway(self.role_dim, highway_layers)
 
     def forward(
-        self, words: EncodedWords, sentences: torch.Tensor, predicates: torch.Tensor
+        self, words: EncodedWords, frames: FramePlaces
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        sentences, predicates, _ = frames
         flags = torch.nn.functional.one_hot(predicates, words.mask.size(1))
         inputs = torch.cat([words.vectors.index_select(0, sentences), self.flag(flags)], dim=-1)
         states = self.encoder(inputs, words.mask[sentences])
@@ -68,40 +74,48 @@ class FlaggedRoleEncoder(RoleEncoder):
 @RoleEncoder.register("light")
 class LightRoleEncoder(RoleEncoder):
     """
-    A narrow encoder over the sum of a word's vector, the predicate's, their distance, and how
-    they are likely to stand in the tree. The wide layers run once for the whole sentence.
+    A narrow encoder over a word's vector, the predicate's and its lemma's, the distance between
+    the two words, and how they are likely to stand in the tree. The wide layers run only once
+    for the whole sentence.
     """
 
+    lemma_dim = 32
     _TREE_RELATIONS = 5
 
     def __init__(
-        self, input_dim: int, encoder: Lazy[Seq2SeqEncoder], width: int = 128, dropout: float = 0.0
+        self, input_dim: int, lexical_dim: int, encoder: Lazy[Seq2SeqEncoder], width: int = 128
     ) -> None:
         super().__init__()
-        self.as_word = torch.nn.Linear(input_dim, width)
-        self.as_predicate = torch.nn.Linear(input_dim, width)
+        self.as_word = torch.nn.Linear(input_dim, 2 * width)
+        self.as_predicate = torch.nn.Linear(input_dim, 2 * width)
+        self.as_lemma = torch.nn.Linear(self.lemma_dim, width, bias=False)
+        torch.nn.init.normal_(self.as_lemma.weight, std=0.4)
         self.distance = torch.nn.Embedding(2 * MAX_DISTANCE + 1, width)
         torch.nn.init.normal_(self.distance.weight, std=0.3)
         self.tree = torch.nn.Linear(self._TREE_RELATIONS, width, bias=False)
         torch.nn.init.normal_(self.tree.weight, std=0.5)
         self.encoder = encoder.construct(input_size=width, input_dim=width)
         self.role_dim = self.encoder.get_output_dim()
-        self.sense_dim = input_dim + self.role_dim
-        self.dropout = InputVariationalDropout(dropout)
+        self.sense_dim = lexical_dim + self.role_dim
 
     def forward(
-        self, words: EncodedWords, sentences: torch.Tensor, predicates: torch.Tensor
+        self, words: EncodedWords, frames: FramePlaces
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        sentences, predicates, lemmas = frames
         predicate_vectors = _at(words.vectors, sentences, predicates)
+        word_term, word_factor = self.as_word(words.vectors).chunk(2, dim=-1)
+        predicate_term, predicate_factor = self.as_predicate(predicate_vectors).chunk(2, dim=-1)
         positions = torch.arange(words.mask.size(1), device=predicates.device)
         inputs = (
-            self.as_word(words.vectors).index_select(0, sentences)
-            + self.as_predicate(predicate_vectors)[:, None]
+            word_term.index_select(0, sentences)
+            + (predicate_term + self.as_lemma(lemmas))[:, None]
+            + word_factor.index_select(0, sentences) * predicate_factor[:, None]
             + self.distance(distance_ids(positions, predicates[:, None]))
             + self.tree(self._tree_relations(words, sentences, predicates))
         )
-        states = self.dropout(self.encoder(torch.nn.functional.gelu(inputs), words.mask[sentences]))
-        return states, torch.cat([predicate_vectors, _own_predicates(states, predicates)], dim=-1)
+        states = self.encoder(torch.nn.functional.gelu(inputs), words.mask[sentences])
+        lexical = _at(words.lexical, sentences, predicates)
+        return states, torch.cat([lexical, _own_predicates(states, predicates)], dim=-1)
 
     def _tree_relations(
         self, words: EncodedWords, sentences: torch.Tensor, predicates: torch.Tensor

@@ -9,7 +9,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from clar_allennlp.compat.encoders import load_encoder, load_tokenizer
+from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
 
 # Small batches waste little on padding, and already keep a CPU's matrix units busy.
 _PIECES_PER_BATCH = {"cpu": 512, "accelerator": 16_384}
@@ -28,10 +28,7 @@ class WordEncoder(torch.nn.Module):
         super().__init__()
         self.transformer = load_encoder(source, layers)
         self.tokenizer = load_tokenizer(source)
-        marked = self.tokenizer("a", return_special_tokens_mask=True)
-        ids, special = marked["input_ids"], marked["special_tokens_mask"]
-        self._prefix = ids[: special.index(0)]
-        self._suffix = ids[len(ids) - special[::-1].index(0) :]
+        self._prefix, self._suffix = special_tokens(self.tokenizer)
         self.width: int = self.transformer.config.hidden_size
         # RoBERTa's position table has two rows that it never uses.
         positions = getattr(self.transformer.config, "max_position_embeddings", 512) - 2

@@ -12,7 +12,6 @@ from clar_allennlp.clar.matchers import Matcher
 from clar_allennlp.clar.record import Record
 from clar_allennlp.clar.transforms import Transform
 from clar_allennlp.cli.main import main
-from clar_allennlp.models.task_matcher import TaskWeightMatcher
 from tests.stand_ins import CONFIGS
 from tests.training import command, evaluate, train
 
@@ -123,16 +122,16 @@ def test_unequal_widths_list_the_heads(example, tmp_path):
     assert "_heads.chats._classification_layer: width 16" in str(error.value)
 
 
-def test_a_name_that_is_no_task_lists_the_tasks(example, tmp_path):
+def test_a_task_with_no_labels_is_named(example, tmp_path):
     config = example()
     config["trainer"]["callbacks"][0]["warmup_epochs"] = 0
-    config["trainer"]["callbacks"][0]["source"]["name"] = "tix"
-    with pytest.raises(ConfigurationError, match="'tix' is none of: chats, tickets"):
+    config["trainer"]["callbacks"][0]["source"]["task"] = "tix"
+    with pytest.raises(ConfigurationError, match="no label of tix .* its 0 occurrences"):
         train(config, tmp_path / "run")
 
 
 @Matcher.register("example_alphabetical")
-class AlphabeticalMatcher(TaskWeightMatcher):
+class AlphabeticalMatcher(Matcher):
     def costs(self, source, target, trainer):
         ranks = [[sorted(h.labels).index(name) for name in h.labels] for h in (source, target)]
         return (torch.tensor(ranks[0])[:, None] - torch.tensor(ranks[1])).square()

@@ -10,9 +10,10 @@ function(
   local tasks = std.objectFields(files);
   local forEachTask(part) = { [task]: part for task in tasks };
   local head(task) = {
-    name: task,
     module: '_heads.%s._classification_layer' % task,
+    // The reader puts all labels in one namespace, so `task` says which are this head's.
     namespace: 'labels',
+    task: task,
   };
   {
     dataset_reader: {
@@ -45,8 +46,7 @@ function(
         type: 'clar',
         source: head(source),
         targets: [head(task) for task in tasks if task != source],
-        // The reader puts all labels in one namespace. This matcher gives each head its task's.
-        matcher: { type: 'task_weights', keep: 'all' },
+        matcher: { keep: 'all' },
         warmup_epochs: 8,
       }],
     },

@@ -3,27 +3,33 @@
   fast: {
     features: {},
     model: {
-      sentence_encoder: { type: 'residual_bilstm', width: 256, layers: 1, dropout: 0.2 },
-      attachment: { type: 'bilinear' },
+      sentence_encoder: { type: 'residual_bilstm', width: 256, layers: 2, dropout: 0.2 },
+      syntax: { type: 'bilinear', head_weight: 0.15, relation_weight: 0.3 },
       predicate_finder: { type: 'feedforward' },
       role_encoder: {
         type: 'light',
         width: 128,
-        dropout: 0.1,
         encoder: { type: 'residual_bilstm', width: 128, layers: 1 },
       },
-      dropout: 0.15,
-      sense_weight: 0.2,
-      attachment_weight: 0.3,
-      predicate_weight: 0.5,
+      decoder: { type: 'constrained' },
+      dropout: 0.1,
+      sense_weight: 0.1,
+      predicate_weight: 0.3,
     },
     batch_size: 16,
-    min_batches_per_epoch: 100,
+    min_batches_per_epoch: 50,
     trainer: {
-      optimizer: { type: 'adamw', lr: 2e-3, weight_decay: 0.01, betas: [0.9, 0.98] },
+      optimizer: {
+        type: 'adamw',
+        lr: 2e-3,
+        weight_decay: 0.05,
+        betas: [0.9, 0.98],
+        // A group is the only way to reach torch's fused step. The transformer may have its own.
+        parameter_groups: [[['^(?!.*\\.transformer\\.)'], { fused: true }]],
+      },
       learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },
       grad_norm: 1.0,
-      num_epochs: 8,
+      num_epochs: 12,
     },
   },
 

@@ -1,0 +1,58 @@
+import pytest
+
+from clar_allennlp.corpus import Argument, Frame
+from clar_allennlp.corpus.spans import add_spans
+from clar_allennlp.inference.requests import read_requests
+
+
+def words(folder, text, language="en", **options):
+    (folder / "in").write_bytes(text.encode())
+    return [request.sentence.words for request in read_requests(folder / "in", language, **options)]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("en", "Dr. Li didn't go. We did.", "Dr. Li did n't go . | We did ."),
+        ("zh", "我喜欢北京。他们来了！", "我 喜欢 北京 。 | 他们 来 了 ！"),
+        ("es_ancora", "¿Vino? Sí.", "¿ Vino ? | Sí ."),
+        ("qqq", "\ufeffa bed.\r\n\r\n \r\nc", "a bed . | c"),
+        ("en", "1 is a number and 2 is 1 more than 1", "1 is a number and 2 is 1 more than 1"),
+    ],
+)
+def test_raw_text(tmp_path, language, text, expected):
+    assert words(tmp_path, text, language) == [part.split() for part in expected.split("|")]
+
+
+def test_lines_are_not_split_when_they_are_sentences(tmp_path):
+    assert words(tmp_path, "Go. Now.", input_format="lines") == [["Go", ".", "Now", "."]]
+
+
+@pytest.mark.parametrize(
+    ("row", "given"),
+    [
+        ("1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_", False),
+        ("1 Go go VERB _ _ 0 root _ _", False),
+        ("1\tGo\tgo\tgo\tV\tV\t_\t_\t0\t0\tR\tR\tY", True),
+        ("1 Go go go V V _ _ 0 0 R R Y go.01 _", True),
+        ('{"words": ["Go"]}', False),
+        ('{"words": ["Go"], "predicates": []}', True),
+    ],
+)
+def test_the_content_tells_the_format(tmp_path, row, given):
+    (tmp_path / "in").write_text(f"# a comment\n\n{row}\n")
+    (request,) = read_requests(tmp_path / "in", "en")
+    assert (request.sentence.words, request.predicates_given) == (["Go"], given)
+
+
+def test_a_span_leaves_out_the_predicate_and_the_other_arguments():
+    text, heads = "The man is a very good cook .", [1, 6, 6, 6, 5, 6, -1, 6]
+    frame = Frame(2, "be.01", [Argument("A1", 1), Argument("A2", 6)])
+    add_spans(text.split(), heads, [frame])
+    assert [argument.span for argument in frame.arguments] == [(0, 1), (3, 6)]
+
+
+def test_a_guessed_tree_may_have_a_cycle():
+    frame = Frame(3, "go.01", [Argument("A0", 1)])
+    add_spans(list("abcd"), [1, 2, 0, -1], [frame])
+    assert frame.arguments[0].span == (0, 2)
