@@ -1,5 +1,6 @@
 // An experiment is one call of `experiment`. docs/configs.md describes every option.
 local architectures = import 'parts/architectures.libsonnet';
+local methods = import 'parts/methods.libsonnet';
 local oneOf = import 'parts/one_of.libsonnet';
 local embedders = import 'parts/embedders.libsonnet';
 
@@ -8,13 +9,6 @@ local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length
 local pick(what, name, choices) = choices[oneOf(what, name, std.objectFields(choices))];
 
 local asList(value) = if std.isArray(value) then value else [value];
-
-local methods = {
-  monolingual: { uses_source: false },
-  polyglot: { uses_source: true },
-  clar_paper: { uses_source: true, callback: {} },
-  clar: self.clar_paper,
-};
 
 local corpusKeys = ['train', 'dev', 'test', 'max_sentences', 'encoding'];
 
@@ -57,14 +51,15 @@ embedders {
     gold_columns=false,
     clar={},
   )::
-    local recipe = pick('method', method, methods);
     local network = if std.isString(architecture) then pick('architecture', architecture, architectures) else architecture;
     local targets = asList(target);
+    local epochCount = if epochs == null then network.trainer.num_epochs else epochs;
+    local recipe = pick('method', method, methods(epochCount));
     local languages = (if recipe.uses_source then [source] else []) + targets;
     local has(language, split) = std.get(data[language], split) != null;
     local split(name, among) = { [language]: filesOf(data[language], name) for language in among if has(language, name) };
     local watched = [language for language in targets if has(language, 'dev')];
-    local epochCount = if epochs == null then network.trainer.num_epochs else epochs;
+    local callback = std.mergePatch(recipe.callback, clar);
     local batchSize = if batch_size == null then network.batch_size else batch_size;
 
     assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
@@ -105,6 +100,8 @@ embedders {
         mix: mix,
         batches_per_epoch: batches_per_epoch,
         min_batches_per_epoch: network.min_batches_per_epoch,
+        first_epochs: { [language]: callback.warmup_epochs for language in targets if recipe.source_first },
+        factors: { [language]: recipe.target_factor for language in targets if recipe.source_first && mix == null },
       },
       validation_data_loader: { type: 'polyglot', batch_size: 32 },
 
@@ -120,6 +117,7 @@ embedders {
 
       trainer: network.trainer {
         num_epochs: epochCount,
+        [if 'learning_rate_scheduler' in network.trainer then 'learning_rate_scheduler']+: recipe.decay,
         optimizer+: {
           [if learning_rate != null then 'lr']: learning_rate,
           parameter_groups+: embedder.parameter_groups,
@@ -128,12 +126,7 @@ embedders {
         checkpointer: { keep_most_recent_by_count: 1 },
         run_confidence_checks: false,
         callbacks: [
-          if 'callback' in recipe then std.mergePatch({
-            type: 'clar',
-            source: head(source),
-            targets: std.map(head, targets),
-            warmup_epochs: std.min(2, epochCount - 1),
-          } + recipe.callback, clar)
+          if 'callback' in recipe then { type: 'clar', source: head(source), targets: std.map(head, targets) } + callback
           else { type: 'exact_recovery' },
           { type: 'console_logger', should_log_inputs: false },
         ],

@@ -1,6 +1,5 @@
 // English helps German, on the bundled sample. For real data, replace `clar.sample` with
 //   { en: { train: 'FILE', dev: 'FILE' }, de: { train: 'FILE', dev: 'FILE' } }
-// and remove `batches_per_epoch`.
 local clar = import 'clar.libsonnet';
 
-clar.experiment(data=clar.sample, source='en', target='de', method='clar', batches_per_epoch=50)
+clar.experiment(data=clar.sample, source='en', target='de', method='clar')

@@ -4,7 +4,7 @@ local distinct(items) = items != [] && std.length(std.set(items)) == std.length(
 
 local oneOf = import 'parts/one_of.libsonnet';
 
-local fileKeys = ['path', 'words', 'encoding', 'max_sentences'];
+local fileKeys = ['path', 'words', 'encoding', 'max_sentences', 'skip_sentences'];
 local testKeys = fileKeys + ['language', 'metric', 'merge'];
 
 local checked(name, test, metric) =

@@ -14,6 +14,7 @@ from clar_allennlp.clar.heads import HeadLocation, head_error
 from clar_allennlp.clar.link import Link
 from clar_allennlp.clar.matchers import Matcher, Pair, WeightMatcher
 from clar_allennlp.clar.record import Record
+from clar_allennlp.clar.starts import HeadStart
 from clar_allennlp.clar.transforms import Transform
 from clar_allennlp.compat import trainer as internals
 from clar_allennlp.compat.distributed import from_every_process
@@ -30,6 +31,7 @@ class ClarCallback(ExactRecovery):
 
     # Parameters
 
+    start : Sets each target head from its pairs, just after matching.
     warmup_epochs : Epochs before matching. None of them can be the best epoch.
     weight : The paper's λ.
     learning_rate : That of the transforms' own Adam.
@@ -42,6 +44,7 @@ class ClarCallback(ExactRecovery):
         targets: list[HeadLocation],
         matcher: Optional[Matcher] = None,
         transform: Optional[Lazy[Transform]] = None,
+        start: Optional[HeadStart] = None,
         warmup_epochs: int = 2,
         weight: float = 0.1,
         learning_rate: float = 1e-3,
@@ -50,6 +53,7 @@ class ClarCallback(ExactRecovery):
         self._source, self._targets = source, targets
         self._matcher = matcher or WeightMatcher()
         self._transform = transform or Lazy(Transform)
+        self._start = start
         self._warmup_epochs = warmup_epochs
         self._weight = weight
         self._learning_rate = learning_rate
@@ -112,6 +116,9 @@ class ClarCallback(ExactRecovery):
                 for pair in link.describe()["pairs"]
             ]
             logger.info("CLAR matched %d label pairs:%s", len(lines), "".join(lines))
+            if self._start is not None:
+                with torch.no_grad():
+                    self._start(link)
 
     def _penalty(self) -> torch.Tensor:
         return torch.stack([link.penalty() for link in self.links]).sum()

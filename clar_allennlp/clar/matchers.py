@@ -10,6 +10,8 @@ from allennlp.training import GradientDescentTrainer
 
 from clar_allennlp.clar.assignment import solve_assignment
 from clar_allennlp.clar.heads import Head
+from clar_allennlp.clar.observation import observe
+from clar_allennlp.compat.distributed import from_every_process
 
 
 class Pair(NamedTuple):
@@ -73,3 +75,35 @@ class WeightMatcher(Matcher):
 
     def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
         return torch.cdist(source.layer.weight.double(), target.layer.weight.double()) ** 2
+
+
+@Matcher.register("behaviour")
+class BehaviourMatcher(Matcher):
+    """
+    Runs the source head on the items that have a target label in training. Two labels are close
+    if the source label's probability is high on just the items with the target label.
+
+    The cost is 1 less the mean of two measures of that. Correlation keeps frequent source labels
+    from winning every pair. Overlap lets several target labels share one source label.
+    """
+
+    def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
+        own = torch.zeros(2, len(source.labels), len(target.labels), dtype=torch.double)
+        for features, gold in observe(target, trainer):
+            logits = source.layer(features).detach().double().cpu()
+            if source.null is not None:
+                logits[:, source.null] = -torch.inf
+            probabilities = logits.softmax(-1).T
+            own.index_add_(2, gold.cpu(), torch.stack([probabilities, probabilities**2]))
+        if target.null is not None:
+            own[..., target.null] = 0
+        table, squares = torch.stack(from_every_process(own)).sum(0)
+        if not table.any():
+            raise ConfigurationError(f"CLAR: no cross-entropy loss reaches the head {target.name}.")
+        by_source, by_target, items = table.sum(1, True), table.sum(0, True), table.sum()
+        variances = (squares.sum(1, True) - by_source**2 / items) * (
+            by_target - by_target**2 / items
+        )
+        correlation = (table - by_source * by_target / items) / variances.clamp(min=1e-12).sqrt()
+        overlap = table / (by_source * by_target).clamp(min=1e-12).sqrt()
+        return 1 - (correlation + overlap) / 2

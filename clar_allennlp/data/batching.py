@@ -4,6 +4,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
@@ -13,14 +14,41 @@ from more_itertools import divide
 
 from clar_allennlp.compat.distributed import from_every_process
 
+_UNLABELLED = ":unlabelled"
 _LENGTH_NOISE = 0.1  # so that a sentence meets other neighbours in each pass
 
 
-def _lengths_by_language(instances: Sequence[Instance]) -> dict[str, dict[int, int]]:
+def _lengths_by_stream(instances: Sequence[Instance]) -> dict[str, dict[int, int]]:
     lengths: dict[str, dict[int, int]] = defaultdict(dict)
     for index, instance in enumerate(instances):
-        lengths[instance["examples"].metadata.language][index] = len(instance["tokens"])
+        example = instance["examples"].metadata
+        stream = example.language + ("" if example.labelled else _UNLABELLED)
+        lengths[stream][index] = len(instance["tokens"])
     return lengths
+
+
+@dataclass
+class Mix:
+    """See `PolyglotDataLoader`."""
+
+    weights: dict[str, float] | None
+    factors: dict[str, float]
+    first_epochs: dict[str, int]
+
+    def at(self, epoch: int, sizes: dict[str, int]) -> dict[str, float]:
+        """The weight of each stream that has started."""
+        languages = [stream for stream in sizes if not stream.endswith(_UNLABELLED)]
+        base = self.weights or {language: math.sqrt(sizes[language]) for language in languages}
+        if any(base.get(language, 0) <= 0 for language in languages):
+            raise ConfigurationError(f"`mix` needs a positive weight for each of {languages}.")
+        weights = {}
+        for stream in sizes:
+            language = stream.removesuffix(_UNLABELLED)
+            if language in languages and self.first_epochs.get(stream, 0) <= epoch:
+                weights[stream] = base[language] * self.factors.get(stream, 1)
+        if not weights:
+            raise ConfigurationError(f"`first_epochs` leaves no data for epoch {epoch}.")
+        return weights
 
 
 class _AgreeingSampler(BatchSampler):
@@ -57,38 +85,34 @@ class MixedSampler(_AgreeingSampler):
     def __init__(
         self,
         batch_size: int,
-        mix: dict[str, float] | None,
+        mix: Mix,
         min_batches: int,
         batches: int | None,
     ) -> None:
         super().__init__(batch_size)
         self._mix = mix
+        self._epoch = 0  # right after recovery too, as the trainer runs through the skipped epochs
         self._min_batches = min_batches
         self._batches = batches
         self._random = random.Random(random.getrandbits(64))
         self._streams: dict[str, Iterator[list[int]]] = {}
 
     def _own_count(self, instances: Sequence[Instance]) -> int:
-        return self._batches or max(super()._own_count(instances), self._min_batches)
+        labelled = [instance for instance in instances if instance["examples"].metadata.labelled]
+        return self._batches or max(super()._own_count(labelled), self._min_batches)
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
-        lengths = _lengths_by_language(instances)
+        lengths = _lengths_by_stream(instances)
         if not self._streams:
             self._streams = {name: self._passes(own) for name, own in lengths.items()}
-        weights = self._weights({name: len(own) for name, own in lengths.items()})
+        weights = self._mix.at(self._epoch, {name: len(own) for name, own in lengths.items()})
+        self._epoch += 1
         drawn = dict.fromkeys(weights, 0)
         for _ in range(self.get_num_batches(instances)):
             # Taking the language that is furthest behind spreads each one evenly.
             language = min(weights, key=lambda name: (drawn[name] + 0.5) / weights[name])
             drawn[language] += 1
             yield next(self._streams[language])
-
-    def _weights(self, sizes: dict[str, int]) -> dict[str, float]:
-        if self._mix is None:
-            return {language: math.sqrt(size) for language, size in sizes.items()}
-        if any(self._mix.get(language, 0) <= 0 for language in sizes):
-            raise ConfigurationError(f"`mix` needs a positive weight for each of {sorted(sizes)}.")
-        return {language: self._mix[language] for language in sizes}
 
     def _passes(self, lengths: dict[int, int]) -> Iterator[list[int]]:
         count = math.ceil(len(lengths) / self._batch_size)
@@ -107,7 +131,9 @@ class PolyglotDataLoader(MultiProcessDataLoader):
 
     training : Mix and shuffle. Otherwise each sentence comes once, and the rest is ignored.
     mix : Each language's share of the batches. By default, the square root of its size.
-    batches_per_epoch : By default as many as one pass over all the data would take, and at least
+    factors, first_epochs : For a language `fi`, or its text `fi:unlabelled`, a factor on the
+        language's share, and the epoch (from 0) in which it joins.
+    batches_per_epoch : By default as many as a pass over the labelled data would take, and at least
         `min_batches_per_epoch`.
     """
 
@@ -118,10 +144,13 @@ class PolyglotDataLoader(MultiProcessDataLoader):
         batch_size: int = 16,
         training: bool = False,
         mix: Optional[dict[str, float]] = None,
+        factors: Optional[dict[str, float]] = None,
+        first_epochs: Optional[dict[str, int]] = None,
         batches_per_epoch: Optional[int] = None,
         min_batches_per_epoch: int = 1,
     ) -> None:
         sampler: BatchSampler = SortedSampler(batch_size)
         if training:
-            sampler = MixedSampler(batch_size, mix, min_batches_per_epoch, batches_per_epoch)
+            schedule = Mix(mix, factors or {}, first_epochs or {})
+            sampler = MixedSampler(batch_size, schedule, min_batches_per_epoch, batches_per_epoch)
         super().__init__(reader, data_path, batch_sampler=sampler)

@@ -45,6 +45,7 @@ class Example:
     lemmas: list[str] | None  # the column that the model may see
     labelled: bool  # the frames are gold: learn from them, or score against them
     predicates: Predicates = "given"
+    corpus_size: int = 0  # the labelled sentences that were read in its language
 
     def lemma(self, position: int) -> str | None:
         lemma = self.lemmas[position] if self.lemmas else None

@@ -2,8 +2,9 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Optional
@@ -13,7 +14,7 @@ from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
-from clar_allennlp.corpus import CorpusError, Sentence, UserError, read_corpus
+from clar_allennlp.corpus import CorpusError, Frame, Sentence, UserError, read_corpus
 from clar_allennlp.data.example import Example, ExampleField, Predicates
 from clar_allennlp.data.language_ids import LanguageIdIndexer, LanguageToken
 
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 class CorpusFile:
     path: str
     max_sentences: int | None = None
+    skip_sentences: int = 0
+    unlabelled: bool = False
     words: str | None = None  # the UD file of a UP 2.0 corpus
     encoding: str = "utf-8"
 
@@ -68,10 +71,19 @@ class PolyglotReader(DatasetReader):
             logger.warning(self._notice)
             self._notice = None
         files = [(language, f, local_path(f.path)) for language, f in self._files(file_path)]
-        for language, file, path in files:
-            for sentence in self.shard_iterable(self._annotated_sentences(file, path)):
+        corpora = [(language, file, _sentences(file, path)) for language, file, path in files]
+        sizes = Counter[str]()
+        for language, file, sentences in corpora:
+            sizes[language] += 0 if file.unlabelled else len(sentences)
+        for language, file, sentences in corpora:
+            for sentence in self.shard_iterable(sentences):
+                predicates: Predicates = (
+                    "all" if file.unlabelled and not sentence.frames else "given"
+                )
                 try:
-                    yield self.text_to_instance(language, sentence, labelled=True)
+                    yield self.text_to_instance(
+                        language, sentence, not file.unlabelled, predicates, sizes[language]
+                    )
                 except UserError as error:
                     raise CorpusError(file.path, sentence.line, str(error)) from None
 
@@ -87,26 +99,13 @@ class PolyglotReader(DatasetReader):
                 fields = entry if isinstance(entry, Mapping) else {"path": str(entry)}
                 yield language, CorpusFile(**fields)
 
-    @staticmethod
-    def _annotated_sentences(file: CorpusFile, path: str) -> list[Sentence]:
-        words = file.words and local_path(file.words)
-        try:
-            corpus = read_corpus(path, words=words, encoding=file.encoding)
-            sentences = list(islice((s for s in corpus if s.annotated), file.max_sentences))
-        except CorpusError as error:  # a download's own name would mean nothing to the user
-            name = file.path if error.path == path else error.path
-            raise CorpusError(name, error.line, error.cause) from None
-        if not any(sentence.frames for sentence in sentences):
-            cause = f"none of the {len(sentences)} annotated sentences read has a predicate"
-            raise CorpusError(file.path, None, cause)
-        return sentences
-
     def text_to_instance(
         self,
         language: str,
         sentence: Sentence,
         labelled: bool = False,
         predicates: Predicates = "given",
+        corpus_size: int = 0,
     ) -> Instance:
         if self._gold_columns:
             lemmas, tags, names = sentence.lemmas, sentence.pos, ("LEMMA", "POS")
@@ -121,11 +120,35 @@ class PolyglotReader(DatasetReader):
         blank = ["_"] * len(sentence.words)
         columns = zip(sentence.words, lemmas or blank, tags or blank, strict=True)
         tokens = [LanguageToken(word, lemma, tag, language) for word, lemma, tag in columns]
-        example = Example(language, sentence, lemmas, labelled, predicates)
+        example = Example(language, sentence, lemmas, labelled, predicates, corpus_size)
         return Instance({"tokens": TextField(tokens), "examples": ExampleField(example)})
 
     def apply_token_indexers(self, instance: Instance) -> None:
         instance["tokens"].token_indexers = self._token_indexers
+
+
+def _sentences(file: CorpusFile, path: str) -> list[Sentence]:
+    words = file.words and local_path(file.words)
+    end = None if file.max_sentences is None else file.skip_sentences + file.max_sentences
+    try:
+        corpus = read_corpus(path, words=words, encoding=file.encoding)
+        usable = (
+            map(_without_labels, corpus) if file.unlabelled else (s for s in corpus if s.annotated)
+        )
+        sentences = list(islice(usable, file.skip_sentences, end))
+    except CorpusError as error:  # a download's own name would mean nothing to the user
+        name = file.path if error.path == path else error.path
+        raise CorpusError(name, error.line, error.cause) from None
+    if not file.unlabelled and not any(sentence.frames for sentence in sentences):
+        cause = f"none of the {len(sentences)} annotated sentences read has a predicate"
+        raise CorpusError(file.path, None, cause)
+    return sentences
+
+
+def _without_labels(sentence: Sentence) -> Sentence:
+    """Keeps the words, lemmas, tags and the places of predicates: no role, sense or tree."""
+    frames = [Frame(frame.predicate) for frame in sentence.frames]
+    return replace(sentence, frames=frames, heads=None, predicted_heads=None, relations=None)
 
 
 def _missing_column(what: str, column: str, key: str) -> str:

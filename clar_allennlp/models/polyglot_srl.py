@@ -22,6 +22,7 @@ from clar_allennlp.models.metric import SemanticScore
 from clar_allennlp.modules.predicate_finder import PredicateFinder, gold_kinds
 from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.role_encoders import EncodedWords, FramePlaces, RoleEncoder
+from clar_allennlp.modules.scarcity_noise import ScarcityNoise
 from clar_allennlp.modules.sense_head import Predicate
 from clar_allennlp.modules.syntax import Syntax
 from clar_allennlp.modules.word_loss import word_loss
@@ -56,6 +57,7 @@ class PolyglotSrl(Model):
         syntax: Optional[Lazy[Syntax]] = None,
         predicate_finder: Optional[Lazy[PredicateFinder]] = None,
         decoder: Optional[Lazy[RoleDecoder]] = None,
+        noise: Optional[ScarcityNoise] = None,
         dropout: float = 0.0,
         sense_weight: float = 1.0,
         predicate_weight: float = 1.0,
@@ -68,6 +70,7 @@ class PolyglotSrl(Model):
             if namespace.endswith(ROLE_NAMESPACE_SUFFIX)
         )
         self.embedder = embedder
+        self.noise = noise
         self.dropout = InputVariationalDropout(dropout)
         width = lexical_dim = embedder.get_output_dim()
         self.sentence_encoder = sentence_encoder and sentence_encoder.construct(
@@ -102,7 +105,7 @@ class PolyglotSrl(Model):
         Returns `loss` if the examples are labelled and, except in training, `sentences`: each
         example's sentence with the predicted frames.
         """
-        words, head_logits = self.encode(tokens)
+        words, head_logits = self.encode(tokens, [example.corpus_size for example in examples])
         labelled = all(example.labelled for example in examples)
         predicted: list[list[Frame]] = [[] for _ in examples]
         losses = [words.vectors.new_zeros((), dtype=torch.float32)]
@@ -134,10 +137,15 @@ class PolyglotSrl(Model):
             outputs["sentences"] = self._sentences(examples, predicted, head_logits)
         return outputs
 
-    def encode(self, tokens: TextFieldTensors) -> tuple[EncodedWords, torch.Tensor | None]:
+    def encode(
+        self, tokens: TextFieldTensors, corpus_sizes: list[int] | None = None
+    ) -> tuple[EncodedWords, torch.Tensor | None]:
         """The part that all predicates share, and the logits of each word's head."""
         mask = get_text_field_mask(tokens)
-        vectors = lexical = self.dropout(self.embedder(tokens))
+        vectors = self.embedder(tokens)
+        if self.noise is not None and corpus_sizes is not None:
+            vectors = self.noise(vectors, mask, corpus_sizes)
+        vectors = lexical = self.dropout(vectors)
         if self.sentence_encoder is not None:
             vectors = self.dropout(self.sentence_encoder(vectors, mask))
             lexical = torch.cat([vectors, lexical], dim=-1)

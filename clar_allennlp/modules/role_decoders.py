@@ -77,7 +77,9 @@ class ConstrainedDecoder(RoleDecoder):
 
     def forward(self, logits: torch.Tensor, mask: torch.Tensor) -> list[Decision]:
         once = (self.frames_with[1] < self._repeat_share * self.frames_with[0]).tolist()
+        third_best = logits.topk(min(3, logits.size(-1))).values[..., -1:]
         possible = logits + self._recall_bias > logits[..., self._null, None]
+        possible &= logits >= third_best  # an untrained head would offer nearly every label
         possible[..., self._null] = False
         candidates = _decisions(possible & mask[..., None], logits.softmax(-1))
         decided: dict[tuple[int, int], Decision] = {}

@@ -12,6 +12,7 @@
         encoder: { type: 'residual_bilstm', width: 128, layers: 1 },
       },
       decoder: { type: 'constrained' },
+      noise: { type: 'dropout' },
       dropout: 0.1,
       sense_weight: 0.1,
       predicate_weight: 0.3,
