@@ -22,8 +22,12 @@ def tiny_bert(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory, tiny_bert):
-    """The folder of a finished run of the default method on the sample."""
+    """The folder of a finished run with CLAR on the sample."""
     from tests.training import experiment, train
 
-    config = experiment(tiny_bert, epochs=5, batches_per_epoch=60, learning_rate=0.015)
+    config = experiment(
+        tiny_bert, epochs=5, batches_per_epoch=60, learning_rate=0.015, method="clar_paper"
+    )
+    # Random vectors say only which word is which, and dropout would leave too little of that.
+    config["model"] |= {"noise": None, "dropout": 0}
     return train(config, tmp_path_factory.mktemp("tiny") / "run")

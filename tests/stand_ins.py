@@ -33,7 +33,10 @@ def write_stand_in_bert(folder, seed=0):
     config = BertConfig(
         vocab_size=len(pieces), num_hidden_layers=3, max_position_embeddings=66, **sizes
     )
-    BertModel(config).save_pretrained(folder)
+    model = BertModel(config)
+    # So that a vector tells more of the word than of its position.
+    model.embeddings.position_embeddings.weight.data *= 0.2
+    model.save_pretrained(folder)
     return str(folder)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from clar_allennlp.cli.options import Subparsers, add_encoding
 from clar_allennlp.corpus import atomic_output, write_corpus
 from clar_allennlp.corpus.writing import format_suffix
-from clar_allennlp.inference.requests import INPUT_FORMATS, Request, read_requests
+from clar_allennlp.data.requests import INPUT_FORMATS, Request, read_requests
 
 _VIEWS = {".jsonl": "jsonl", ".html": "html"}
 

@@ -27,6 +27,10 @@ class ExactRecovery(TrainerCallback):
             return
         trainer._recovers_exactly = True
         _seed_by_position(trainer)
+        if (average := trainer._moving_average) is not None:
+            # A recovered average would go on following the checkpoint's copy of the parameters.
+            live = dict(trainer._pytorch_model.named_parameters())
+            average._parameters = [(name, live[name]) for name, _ in average._parameters]
         if trainer._checkpointer is not None and not trainer._checkpointer.state_is_sharded:
             _write_whole_checkpoints(trainer._checkpointer)
             if trainer._start_after_epochs_completed:

@@ -1,1 +1,1 @@
-"""The dataset reader, its fields and indexers, and batching."""
+"""From files and raw text to batches: the reader, its fields and indexers."""

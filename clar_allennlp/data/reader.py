@@ -17,6 +17,7 @@ from allennlp.data.fields import TextField
 from clar_allennlp.corpus import CorpusError, Frame, Sentence, UserError, read_corpus
 from clar_allennlp.data.example import Example, ExampleField, Predicates
 from clar_allennlp.data.language_ids import LanguageIdIndexer, LanguageToken
+from clar_allennlp.data.requests import Request, read_requests
 
 logger = logging.getLogger(__name__)
 
@@ -71,21 +72,19 @@ class PolyglotReader(DatasetReader):
             logger.warning(self._notice)
             self._notice = None
         files = [(language, f, local_path(f.path)) for language, f in self._files(file_path)]
-        corpora = [(language, file, _sentences(file, path)) for language, file, path in files]
+        corpora = [(language, f, _read_file(language, f, path)) for language, f, path in files]
         sizes = Counter[str]()
-        for language, file, sentences in corpora:
-            sizes[language] += 0 if file.unlabelled else len(sentences)
-        for language, file, sentences in corpora:
-            for sentence in self.shard_iterable(sentences):
-                predicates: Predicates = (
-                    "all" if file.unlabelled and not sentence.frames else "given"
-                )
+        for language, file, corpus in corpora:
+            sizes[language] += 0 if file.unlabelled else len(corpus)
+        for language, file, corpus in corpora:
+            for request in self.shard_iterable(corpus):
+                predicates: Predicates = "given" if request.predicates_given else "all"
                 try:
                     yield self.text_to_instance(
-                        language, sentence, not file.unlabelled, predicates, sizes[language]
+                        language, request.sentence, not file.unlabelled, predicates, sizes[language]
                     )
                 except UserError as error:
-                    raise CorpusError(file.path, sentence.line, str(error)) from None
+                    raise CorpusError(file.path, request.sentence.line, str(error)) from None
 
     def _files(self, data_path: Any) -> Iterator[tuple[str, CorpusFile]]:
         if not isinstance(data_path, Mapping):
@@ -127,28 +126,33 @@ class PolyglotReader(DatasetReader):
         instance["tokens"].token_indexers = self._token_indexers
 
 
-def _sentences(file: CorpusFile, path: str) -> list[Sentence]:
-    words = file.words and local_path(file.words)
+def _read_file(language: str, file: CorpusFile, path: str) -> list[Request]:
+    requests: Iterator[Request]
+    if file.unlabelled:
+        found = read_requests(path, language, encoding=file.encoding)
+        requests = (_without_labels(request) for request in found if request.sentence.words)
+    else:
+        words = file.words and local_path(file.words)
+        corpus = read_corpus(path, words=words, encoding=file.encoding)
+        requests = (Request(language, s, predicates_given=True) for s in corpus if s.annotated)
     end = None if file.max_sentences is None else file.skip_sentences + file.max_sentences
     try:
-        corpus = read_corpus(path, words=words, encoding=file.encoding)
-        usable = (
-            map(_without_labels, corpus) if file.unlabelled else (s for s in corpus if s.annotated)
-        )
-        sentences = list(islice(usable, file.skip_sentences, end))
+        kept = list(islice(requests, file.skip_sentences, end))
     except CorpusError as error:  # a download's own name would mean nothing to the user
         name = file.path if error.path == path else error.path
         raise CorpusError(name, error.line, error.cause) from None
-    if not file.unlabelled and not any(sentence.frames for sentence in sentences):
-        cause = f"none of the {len(sentences)} annotated sentences read has a predicate"
+    if not file.unlabelled and not any(request.sentence.frames for request in kept):
+        cause = f"none of the {len(kept)} annotated sentences read has a predicate"
         raise CorpusError(file.path, None, cause)
-    return sentences
+    return kept
 
 
-def _without_labels(sentence: Sentence) -> Sentence:
+def _without_labels(request: Request) -> Request:
     """Keeps the words, lemmas, tags and the places of predicates: no role, sense or tree."""
-    frames = [Frame(frame.predicate) for frame in sentence.frames]
-    return replace(sentence, frames=frames, heads=None, predicted_heads=None, relations=None)
+    frames = [Frame(frame.predicate) for frame in request.sentence.frames]
+    sentence = replace(request.sentence, frames=frames, heads=None, relations=None)
+    # A treebank in CoNLL-2009's layout has no marks, which doesn't mean no predicates.
+    return Request(request.language, sentence, predicates_given=bool(frames))
 
 
 def _missing_column(what: str, column: str, key: str) -> str:

@@ -1,1 +1,1 @@
-"""From users' text or files to frames."""
+"""Labelling with a trained archive."""

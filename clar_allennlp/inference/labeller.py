@@ -13,8 +13,8 @@ from clar_allennlp.compat.int8 import quantise_linear_layers
 from clar_allennlp.corpus import CorpusError, Sentence, StrPath, UserError
 from clar_allennlp.data.example import Predicates
 from clar_allennlp.data.reader import PolyglotReader
+from clar_allennlp.data.requests import Request, request_from_json
 from clar_allennlp.inference.archives import open_archive
-from clar_allennlp.inference.requests import Request, request_from_json
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 

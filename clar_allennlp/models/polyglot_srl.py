@@ -1,6 +1,6 @@
 """A shared encoder with role and sense heads for each language (Mulcaire et al., 2018)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Optional, cast
 
@@ -91,6 +91,7 @@ class PolyglotSrl(Model):
         self._sense_weight = sense_weight
         self._predicate_weight = predicate_weight
         self._score = SemanticScore()
+        self.unlabelled_loss: Callable[..., torch.Tensor] | None = None  # see `SelfTraining`
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
         self._register_load_state_dict_pre_hook(_check_format_version)
 
@@ -105,8 +106,10 @@ class PolyglotSrl(Model):
         Returns `loss` if the examples are labelled and, except in training, `sentences`: each
         example's sentence with the predicted frames.
         """
-        words, head_logits = self.encode(tokens, [example.corpus_size for example in examples])
         labelled = all(example.labelled for example in examples)
+        if self.training and not labelled and self.unlabelled_loss is not None:
+            return {"loss": self._reaching_every_parameter(self.unlabelled_loss(tokens, examples))}
+        words, head_logits = self.encode(tokens, [example.corpus_size for example in examples])
         predicted: list[list[Frame]] = [[] for _ in examples]
         losses = [words.vectors.new_zeros((), dtype=torch.float32)]
         frame_count = sum(len(example.sentence.frames) for example in examples)
@@ -119,7 +122,7 @@ class PolyglotSrl(Model):
                 weight = self._predicate_weight * len(rows) / len(examples)
                 losses.append(weight * word_loss(heads.finder(words.lexical[rows]), kinds))
             frames = heads.frames_to_label(words.lexical, examples, rows)
-            for own_rows, encoded in self._encode_frames(heads, words, examples, frames):
+            for own_rows, encoded in self.encode_frames(heads, words, examples, frames):
                 if labelled:
                     roles, senses = heads.losses(encoded)
                     losses.append(roles / cell_count + self._sense_weight * senses / frame_count)
@@ -154,7 +157,7 @@ class PolyglotSrl(Model):
         logits = self.syntax(vectors, mask)
         return EncodedWords(vectors, lexical, mask, logits.detach().softmax(-1)), logits
 
-    def _encode_frames(
+    def encode_frames(
         self,
         heads: LanguageHeads,
         words: EncodedWords,

@@ -9,7 +9,7 @@ import numpy
 from markupsafe import Markup
 
 from clar_allennlp.corpus import UserError
-from clar_allennlp.inference.requests import Request
+from clar_allennlp.data.requests import Request
 from clar_allennlp.reports.figures import heat_map, heat_map_size, new_axes, to_svg
 from clar_allennlp.reports.runs import Run
 from clar_allennlp.scoring import Scorer, Tally

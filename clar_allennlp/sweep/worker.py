@@ -13,8 +13,8 @@ from more_itertools import map_reduce
 
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Frame, UserError
+from clar_allennlp.data.requests import Request
 from clar_allennlp.inference.labeller import Labeller
-from clar_allennlp.inference.requests import Request
 from clar_allennlp.scoring import Scorer
 from clar_allennlp.sweep.fingerprints import fingerprint
 from clar_allennlp.sweep.plan import Evaluation, Run

@@ -7,7 +7,8 @@ import pytest
 import torch
 from allennlp.training import Checkpointer, GradientDescentTrainer
 
-from tests.training import experiment, metrics, train
+from tests.stand_ins import sample_file
+from tests.training import Code, experiment, metrics, train
 
 STEPS = 6  # in an epoch
 
@@ -40,8 +41,12 @@ def assert_same_end(run, unbroken):
 
 @pytest.fixture(scope="module", params=["clar_paper", "clar"])
 def unbroken(request, tmp_path_factory, tiny_bert):
-    clar = {"warmup_epochs": 2, "matcher": {"max_cost": 1e9}}
-    config = experiment(tiny_bert, method=request.param, epochs=4, clar=clar)
+    clar = {"warmup_epochs": 2, "matcher": {"max_cost": 9.0}}
+    text = {"unlabelled": str(sample_file("de", "dev"))}
+    data = Code(f"clar.sample {{ de+: {json.dumps(text)} }}")
+    config = experiment(tiny_bert, method=request.param, data=data, epochs=4, clar=clar)
+    if request.param == "clar_paper":
+        config["trainer"]["moving_average"] = {"type": "exponential"}
     config["trainer"]["checkpointer"]["save_every_num_batches"] = 4
     return config, train(config, tmp_path_factory.mktemp("unbroken"))
 

@@ -26,7 +26,7 @@ def labels(answer):
 def test_allennlp_predict(tmp_path, tiny_run, labeller, monkeypatch):
     records = [
         {"language": "de", "words": WRITE, "predicates": [1]},
-        {"language": "en", "sentence": "She gave the child a book."},
+        {"language": "en", "sentence": "She wrote the child a letter."},
         {"language": "de", "sentence": ""},
     ]
     (tmp_path / "in").write_text("\ufeff" + "\n\n".join(map(json.dumps, records)), encoding="utf-8")
@@ -42,7 +42,7 @@ def test_allennlp_predict(tmp_path, tiny_run, labeller, monkeypatch):
     german, english, empty = map(json.loads, (tmp_path / "out").read_text().splitlines())
     assert [german, english, empty] == labeller.label(records)
     assert [(f["predicate"], f["sense"]) for f in german["frames"]] == [(1, "schreiben.01")]
-    assert [(f["predicate"], f["sense"]) for f in english["frames"]] == [(1, "give.01")]
+    assert [(f["predicate"], f["sense"]) for f in english["frames"]] == [(1, "write.01")]
     assert german["frames"][0]["arguments"]
     for argument in german["frames"][0]["arguments"]:
         assert argument["span"][0] <= argument["head"] <= argument["span"][1]
@@ -78,8 +78,8 @@ def test_senses_follow_the_lemma(labeller):
         record = {"words": ["They", word], "predicates": [1], "lemmas": lemma and ["they", lemma]}
         return labeller.label([record], "en")[0]["frames"][0]["sense"]
 
-    assert sense("gave") == sense("xyz", "give") == "give.01"
-    assert sense("gave", "blick") == sense("blicked") == "blick.01"
+    assert sense("wrote") == sense("xyz", "write") == "write.01"
+    assert sense("wrote", "blick") == sense("blicked") == "blick.01"
 
 
 def test_odd_tokens_keep_their_places(labeller):

@@ -16,10 +16,10 @@ from tests.shared_data import SHARED_DATA, needs_shared_data
 from tests.stand_ins import sample_file, sample_words, write_stand_in_vectors
 from tests.training import Code, experiment, metrics, train
 
-GIVE = {
-    "words": ["Sie", "gab", "es"],
+WRITE = {
+    "words": ["Sie", "schrieb", "es"],
     "predicates": [1],
-    "lemmas": ["sie", "geben", "es"],
+    "lemmas": ["sie", "schreiben", "es"],
     "pos": ["PRON", "VERB", "PRON"],
 }
 
@@ -45,8 +45,8 @@ def test_trains_saves_and_loads(tmp_path, tiny_bert, architecture, kind):
     again = evaluate_from_archive(run / "model.tar.gz", str(sample_file("de", "dev")), batch_size=7)
     assert again["de_semantic_f1"] == metrics(run)["best_validation_de_semantic_f1"] > 0
     assert not any(name.startswith("en_") for name in again)
-    (answer,) = Labeller.load(run / "model.tar.gz").label([GIVE], "de")
-    assert answer["frames"][0]["sense"] == "geben.01"
+    (answer,) = Labeller.load(run / "model.tar.gz").label([WRITE], "de")
+    assert answer["frames"][0]["sense"] == "schreiben.01"
 
 
 def test_it_learns_the_sample(tiny_run):
@@ -96,7 +96,7 @@ def test_the_paper_architecture_says_what_it_needs(tmp_path, tiny_bert):
         ("predicates", "no predicates"),
     ]:
         with pytest.raises(UserError, match=message):
-            labeller.label([{**GIVE, key: None}], "de")
+            labeller.label([{**WRITE, key: None}], "de")
 
 
 def test_the_archive_keeps_early_rows_and_training_words_without_their_files(tmp_path):

@@ -1,5 +1,7 @@
 // What each method adds to an architecture, for a run of so many epochs.
-function(epochs) {
+local part(share, epochs) = std.min(std.floor(share * epochs + 0.5), epochs - 1);
+
+function(epochs, has_unlabelled) {
   polyglot: { uses_source: true, source_first: false, decay: {} },
   monolingual: self.polyglot { uses_source: false },
 
@@ -11,8 +13,9 @@ function(epochs) {
     source_first: true,
     target_factor: 5,  // the targets make up for the batches that they missed
     decay: { type: 'polynomial_decay', power: 0.5 },  // leaves them a useful learning rate
+    [if has_unlabelled then 'self_training']: { first_epoch: part(0.7, epochs), factor: 3 },
     callback: {
-      warmup_epochs: std.min(std.floor(0.6 * epochs + 0.5), epochs - 1),
+      warmup_epochs: part(if has_unlabelled then 0.5 else 0.6, epochs),
       matcher: { type: 'behaviour', keep: 'all', targets_per_source: 100, max_cost: 0.72 },
       start: { type: 'paired_rows' },
       transform: { type: 'identity' },

@@ -17,7 +17,7 @@ from clar_allennlp.corpus import (
 )
 from clar_allennlp.corpus.jsonl import parse_json_lines
 from clar_allennlp.corpus.reading import parse_corpus
-from clar_allennlp.inference.segmentation import Offsets, sentence_offsets, word_offsets
+from clar_allennlp.data.segmentation import Offsets, sentence_offsets, word_offsets
 
 INPUT_FORMATS = ("text", "lines", "jsonl", "conll")
 
