@@ -30,8 +30,8 @@ class BuildWithHook(build_py):
 # --no-deps, and this package asks for what it imports.
 ALLENNLP = ["allennlp==2.10.1", "allennlp-models==2.10.1", "numpy<2"]
 IMPORTED_BY_ALLENNLP = [
-    *["base58", "cached-path", "conllu", "dill", "fairscale", "ftfy", "h5py", "jsonnet", "lmdb"],
-    *["more-itertools", "nltk", "py-rouge", "pytest", "sacremoses", "scikit-learn"],
+    *["base58", "cached-path", "conllu", "dill", "fairscale", "ftfy", "h5py", "lmdb"],
+    *["nltk", "py-rouge", "pytest", "sacremoses", "scikit-learn"],
     *["sentencepiece", "spacy", "tensorboardX", "termcolor", "torchvision", "transformers>=5"],
     "word2number",
 ]
@@ -59,6 +59,8 @@ setup(
             "tabulate",
         ],
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
+        "jsonnet>=0.19",
+        "more-itertools>=9",
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
         *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],

@@ -47,9 +47,8 @@ def rolesets_by_novelty(language, gold, system):
                 counts[kind, found[frame.predicate] == frame.sense] += 1
     for kind in ("seen", "unseen"):
         total = counts[kind, True] + counts[kind, False]
-        print(
-            f"{language}, words alone: {counts[kind, True] / total:.1%} of the rolesets of {total} found predicates with {kind} lemmas"
-        )
+        share = counts[kind, True] / total
+        print(f"{language}, words alone, {kind} lemmas: {share:.1%} of {total} rolesets are right")
 
 
 def from_ordinary_spanish(labeller, sentence):

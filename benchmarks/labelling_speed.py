@@ -10,7 +10,7 @@ import json
 import statistics
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest import mock
 
@@ -27,6 +27,7 @@ from transformers import AutoModel, AutoTokenizer
 from clar_allennlp.cli.main import main as clar
 from clar_allennlp.corpus import write_corpus
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.scoring import score_files
 
 ROUNDS = 3
 load = cache(Labeller.load)
@@ -65,9 +66,7 @@ def srl_bert(corpus):
 
 
 def our_jobs(archive, language, corpus, folder):
-    conll, jsonl, text, out = (
-        str(Path(folder, name)) for name in ("a.conll09", "a.jsonl", "a.txt", "out.jsonl")
-    )
+    conll, jsonl, text = (str(Path(folder, name)) for name in ("a.conll09", "a.jsonl", "a.txt"))
     write_corpus(corpus, conll)
     records = [
         {"language": language, "words": s.words, "predicates": [f.predicate for f in s.frames]}
@@ -78,49 +77,54 @@ def our_jobs(archive, language, corpus, folder):
         "\n".join(("" if language == "zh" else " ").join(s.words) for s in corpus)
     )
     labeller = load(archive, fast=False, verbs_only=False)
-    load(archive, fast=True, verbs_only=False)
+    for warm in (labeller, load(archive, fast=True, verbs_only=False)):
+        warm.label(records[:4])
     predictor = Predictor.by_name("polyglot_srl")(labeller.model, labeller._reader)
 
     def label(path, *options):
-        with mock.patch.object(Labeller, "load", load):
-            assert (
-                clar(["label", archive, path, "--language", language, "--output", out, *options])
-                == 0
-            )
+        def job(out):
+            with mock.patch.object(Labeller, "load", load):
+                assert not clar(
+                    ["label", archive, path, "--language", language, "--output", out, *options]
+                )
 
-    return {
-        "clar label": lambda: label(conll),
-        "clar label --fast": lambda: label(conll, "--fast"),
-        "clar label, raw text": lambda: label(text, "--from", "lines"),
-        "allennlp predict": lambda: predict._PredictManager(
-            predictor, jsonl, out, 64, False, False
-        ).run(),
-        "Python": lambda: labeller.label(records),
+        return job
+
+    def allennlp_predict(out):
+        predict._PredictManager(predictor, jsonl, out, 64, False, False).run()
+
+    def python(out):
+        Path(out).write_text("\n".join(map(json.dumps, labeller.label(records))))
+
+    jobs = {
+        "clar label": label(conll),
+        "clar label --fast": label(conll, "--fast"),
+        "clar label, raw text": label(text, "--from", "lines"),
+        "allennlp predict": allennlp_predict,
+        "Python": python,
     }
+    return {name: partial(job, str(Path(folder, f"{name}.jsonl"))) for name, job in jobs.items()}
 
 
 def compare(name, archive, language, corpus, only=None):
     with tempfile.TemporaryDirectory() as folder:
-        jobs = {"bare encoder": lambda: bare_encoder(corpus)}
         ours = our_jobs(archive, language, corpus, folder)
-        jobs |= {key: job for key, job in ours.items() if only is None or key in only}
-        times = seconds(jobs, ROUNDS)
+        ours = {key: job for key, job in ours.items() if only is None or key in only}
+        times = seconds({"bare encoder": lambda: bare_encoder(corpus), **ours}, ROUNDS)
+        gold = Path(folder, "a.conll09")
+        outputs = {job: Path(folder, f"{job}.jsonl") for job in times if "raw" not in job}
+        f1 = {j: 100 * score_files(gold, o).semantic.f1 for j, o in outputs.items() if o.exists()}
     if only is None:
         peer()
         times |= seconds({"srl_bert": lambda: srl_bert(corpus)}, 1)
-    rows = [
-        [
-            job,
-            f"{len(corpus) / statistics.median(own):.1f}",
-            spread([bare / t for bare, t in zip(times["bare encoder"], own, strict=False)]),
-        ]
-        for job, own in times.items()
-    ]
-    words = sum(len(s.words) for s in corpus)
-    print(
-        f"\n{name}: {len(corpus)} sentences, {words} words, {sum(len(s.frames) for s in corpus)} predicates\n"
-    )
-    print(tabulate(rows, ["", "sentences/s", "times the bare encoder"], "github"), flush=True)
+    rows = []
+    for job, own in times.items():
+        ratios = [bare / time for bare, time in zip(times["bare encoder"], own, strict=False)]
+        rows.append([job, len(corpus) / statistics.median(own), spread(ratios), f1.get(job)])
+    words, predicates = sum(len(s.words) for s in corpus), sum(len(s.frames) for s in corpus)
+    print(f"\n{name}: {len(corpus)} sentences, {words} words, {predicates} predicates\n")
+    headers = ["", "sentences/s", "times the bare encoder", "semantic F1"]
+    print(tabulate(rows, headers, "github", floatfmt=".1f"), flush=True)
 
 
 def latency(archive, corpus):
@@ -138,7 +142,7 @@ if __name__ == "__main__":
     archive, english = sys.argv[1], sentences("en")
     mixed = [sentence for sentence in english if sentence.frames][::9][:160]
     two = ("clar label", "clar label --fast")
-    bare_encoder(mixed[:16])
+    bare_encoder(mixed[:16])  # the first call reads the weights from disk
     compare("English", archive, "en", mixed)
     compare("short English", archive, "en", [s for s in english if len(s.words) <= 8][:240], two)
     compare("long English", archive, "en", [s for s in english if len(s.words) >= 40][:32], two)

@@ -26,7 +26,7 @@ clar.experiment(
   data={ en: some('en'), es: some('es') }, source='en', target='es', method='%s',
   embedder=clar.bert(cache=%s), epochs=1000, batches_per_epoch=%d,
   clar={ warmup_epochs: 0, matcher: { max_cost: 1e9 } },
-) + { data_loader+: { first_epochs: {} } }
+) + { data_loader+: { first_epochs: {}, factors: {} } }
 """
 
 

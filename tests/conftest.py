@@ -29,5 +29,5 @@ def tiny_run(tmp_path_factory, tiny_bert):
         tiny_bert, epochs=5, batches_per_epoch=60, learning_rate=0.015, method="clar_paper"
     )
     # Random vectors say only which word is which, and dropout would leave too little of that.
-    config["model"] |= {"noise": None, "dropout": 0}
+    config["model"] |= {"noise": None, "dropout": 0, "predicate_weight": 3}
     return train(config, tmp_path_factory.mktemp("tiny") / "run")

@@ -62,7 +62,10 @@ embedders {
     local has(language, split) = std.get(data[language], split) != null;
     local split(name, among) = { [language]: filesOf(data[language], name) for language in among if has(language, name) };
     local watched = [language for language in targets if has(language, 'dev')];
-    local callback = std.mergePatch(recipe.callback, clar);
+    // Another kind of matcher has other costs, and so takes none of the method's matcher options.
+    local matcher = std.get(clar, 'matcher', {});
+    local replaced = if std.isObject(matcher) && 'type' in matcher then { matcher: matcher } else {};
+    local callback = std.mergePatch(recipe.callback, clar) + replaced;
     local targetFactor = if recipe.source_first && mix == null then recipe.target_factor else 1;
     local firstTextEpoch = std.max(recipe.self_training.first_epoch, callback.warmup_epochs);
     local batchSize = if batch_size == null then network.batch_size else batch_size;

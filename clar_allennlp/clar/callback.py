@@ -115,7 +115,8 @@ class ClarCallback(ExactRecovery):
                 f"{pair['source']:<14} cost {pair['cost']:.3f}"
                 for pair in link.describe()["pairs"]
             ]
-            logger.info("CLAR matched %d label pairs:%s", len(lines), "".join(lines))
+            level = logging.INFO if lines or self._matcher.keep == 0 else logging.WARNING
+            logger.log(level, "CLAR matched %d label pairs:%s", len(lines), "".join(lines))
             if self._start is not None:
                 with torch.no_grad():
                     self._start(link)
@@ -159,7 +160,7 @@ class ClarCallback(ExactRecovery):
     ) -> None:
         if self._step_penalties:
             mean = statistics.fmean(self._step_penalties)
-            metrics["training_clar_penalty"] = self._epoch_penalties[str(epoch)] = mean
+            self._epoch_penalties[str(epoch)] = mean
             self._step_penalties = []
             logger.info("CLAR penalty in epoch %d: %.6f", epoch, mean)
         if epoch + 1 == self._warmup_epochs:
@@ -176,6 +177,8 @@ class ClarCallback(ExactRecovery):
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
     ) -> None:
         self._hook.remove()
+        if kwargs.get("metrics") and self._epoch_penalties:
+            kwargs["metrics"]["training_clar_penalty"] = [*self._epoch_penalties.values()][-1]
         if is_primary and self._kept_links:
             arrays = {name: tensor.numpy() for name, tensor in self._kept_arrays.items()}
             record = Record(self._kept_links, arrays, self._warmup_epochs, self._epoch_penalties)
@@ -203,7 +206,8 @@ class ClarCallback(ExactRecovery):
             link.pairs = [Pair(*pair) for pair in pairs]
         self._transforms.load_state_dict(state["transforms"])
         self._optimizer.load_state_dict(state["optimizer"])
-        vars(self).update(state["history"])
+        for name in _HISTORY:
+            setattr(self, name, state["history"][name])
 
 
 _HISTORY = ("_step_penalties", "_epoch_penalties", "_kept_links", "_kept_arrays")

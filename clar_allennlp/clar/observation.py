@@ -11,6 +11,7 @@ from allennlp.training import GradientDescentTrainer
 from more_itertools import chunked
 
 from clar_allennlp.clar.heads import Head
+from clar_allennlp.compat.distributed import from_every_process
 
 _BATCH_SIZE = 16
 _MAX_INSTANCES = 2_000  # bounds the time that matching takes
@@ -33,11 +34,14 @@ def observe(
         lambda _, given, logits: calls.append((given[0], logits))
     )
     model.eval()
-    for instances in Tqdm.tqdm(list(chunked(own, _BATCH_SIZE)), desc=f"observing {head.name}"):
-        batch = Batch(instances)
+    batches = list(chunked(own, _BATCH_SIZE))
+    # AllenNLP's metrics talk to the other processes in each forward, so all make as many.
+    batches += [[]] * (max(from_every_process(len(batches))) - len(batches))
+    for instances in Tqdm.tqdm(batches, desc=f"observing {head.name}"):
+        batch = Batch(instances or islice(trainer.data_loader.iter_instances(), 1))
         batch.index_instances(model.vocab)
         loss = model(**move_to_device(batch.as_tensor_dict(), trainer.cuda_device))["loss"]
-        for features, logits in calls:
+        for features, logits in calls if instances else []:
             (gradient,) = torch.autograd.grad(loss, logits, retain_graph=True, allow_unused=True)
             if gradient is not None:
                 labelled = gradient.any(-1)

@@ -20,7 +20,15 @@ def encoder_source(model_name: str, serialization_dir: str | None) -> str:
 
 def load_tokenizer(source: str) -> Any:
     # Byte-level tokenizers refuse split words without `add_prefix_space`.
-    return AutoTokenizer.from_pretrained(source, add_prefix_space=True, trust_remote_code=False)
+    tokenizer = AutoTokenizer.from_pretrained(
+        source, add_prefix_space=True, trust_remote_code=False
+    )
+    if not tokenizer.is_fast:
+        raise ValueError(f"{source} has no fast tokenizer")
+    # Some are saved with padding on, which would pad every word.
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    return tokenizer
 
 
 def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:

@@ -1,6 +1,7 @@
 """One patch for each AllenNLP module that needs it, run around that module's import."""
 
 import argparse
+import functools
 import importlib
 import sys
 import warnings
@@ -107,13 +108,19 @@ def _restore_tokenizer_calls(module: Any) -> Iterator[None]:
 @_around("allennlp_models.structured_prediction.dataset_readers.srl")
 def _restore_wordpiece_tokenizer(module: Any) -> Iterator[None]:
     yield
-    if hasattr(module.BertTokenizer, "backend_tokenizer"):
+    construct = module.SrlReader.__init__
 
-        def wordpiece_tokenizer(self: Any) -> SimpleNamespace:
-            model = self.backend_tokenizer.model
-            return SimpleNamespace(tokenize=lambda word: [p.value for p in model.tokenize(word)])
+    @functools.wraps(construct)
+    def with_old_tokenizer(self: Any, *args: Any, **kwargs: Any) -> None:
+        construct(self, *args, **kwargs)
+        if hasattr(self.bert_tokenizer, "backend_tokenizer"):
+            model = self.bert_tokenizer.backend_tokenizer.model
+            pieces = SimpleNamespace(tokenize=lambda word: [p.value for p in model.tokenize(word)])
+            # The reader asks for `vocab` at every piece, and transformers 5 builds it each time.
+            vocab = self.bert_tokenizer.vocab
+            self.bert_tokenizer = SimpleNamespace(wordpiece_tokenizer=pieces, vocab=vocab)
 
-        module.BertTokenizer.wordpiece_tokenizer = property(wordpiece_tokenizer)
+    module.SrlReader.__init__ = with_old_tokenizer
 
 
 @_around("allennlp_models.rc.tools.narrativeqa")

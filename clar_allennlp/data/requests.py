@@ -83,7 +83,8 @@ def read_requests(
         raise UserError("name the input's language with --language")
     elif input_format == "conll":
         for sentence in parse_corpus(path, lines):
-            yield Request(language, sentence, sentence.annotated or sentence.blind)
+            marked = sentence.annotated or sentence.blind or bool(sentence.frames)
+            yield Request(language, sentence, marked)
     else:
         for number, line in lines:
             try:

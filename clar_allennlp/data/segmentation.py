@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
+
+from clar_allennlp.corpus import UserError
+
+_WITHOUT_SPACES = ("ja", "th")
 
 Offsets = list[tuple[int, int]]  # each word's start and end in the text; the end is exclusive
 
@@ -42,7 +45,11 @@ def _document(text: str, language: str) -> Any:
 def _pipeline(code: str) -> Any:
     import spacy
 
-    # A language that spaCy has no rules for gets its general ones.
-    pipeline = spacy.blank(code if find_spec(f"spacy.lang.{code}") else "xx")
+    try:
+        pipeline = spacy.blank(code)
+    except ImportError as error:
+        if code in _WITHOUT_SPACES:
+            raise UserError(f"splitting text in {code!r} needs another package: {error}") from None
+        pipeline = spacy.blank("xx")  # spaCy's general rules
     pipeline.add_pipe("sentencizer")
     return pipeline

@@ -7,17 +7,19 @@ from pathlib import Path
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import Archive, extracted_archive, load_archive
+from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
 from clar_allennlp.compat.encoders import BUNDLED_ENCODER
 from clar_allennlp.corpus import StrPath, UserError, atomic_output
+from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
 
-def open_archive(path: StrPath, cuda_device: int = -1) -> Archive:
+def open_archive(path: StrPath) -> Archive:
     """Loads an archive or a run's folder. What is wrong with it becomes a UserError."""
     importlib.import_module("clar_allennlp.plugin")  # which imports this module
     try:
-        return load_archive(str(path), cuda_device=cuda_device)
+        return load_archive(str(path))
     except (tarfile.TarError, EOFError, pickle.UnpicklingError, RuntimeError) as error:
         raise UserError(f"{path}: this is not a whole, plain model archive: {error}") from None
     except ConfigurationError as error:
@@ -28,10 +30,14 @@ def bundle_archive(path: StrPath, output: StrPath) -> None:
     """Writes the archive again with its transformer's used layers and its tokenizer inside."""
     if Path(path).is_dir():
         path = Path(path, "model.tar.gz")
-    modules = open_archive(path).model.modules()
+    model = open_archive(path).model
+    modules = list(model.modules())
     encoders = [module.encoder for module in modules if isinstance(module, TransformerWordEmbedder)]
-    if len(encoders) > 1:
-        raise UserError(f"{path}: an archive can hold one transformer, and this model has more")
+    foreign = any(isinstance(module, PretrainedTransformerEmbedder) for module in modules)
+    if not isinstance(model, PolyglotSrl) or foreign or len(encoders) > 1:
+        raise UserError(
+            f"{path}: only polyglot_srl with one `clar.bert`, or static vectors, can be bundled"
+        )
     with extracted_archive(path) as folder, atomic_output(output, "wb", inputs=[path]) as file:
         for encoder in encoders:
             encoder.transformer.save_pretrained(Path(folder, BUNDLED_ENCODER))

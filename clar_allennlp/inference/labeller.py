@@ -10,7 +10,7 @@ from allennlp.nn.util import move_to_device
 from more_itertools import constrained_batches
 
 from clar_allennlp.compat.int8 import quantise_linear_layers
-from clar_allennlp.corpus import CorpusError, Sentence, StrPath, UserError
+from clar_allennlp.corpus import CorpusError, Frame, Sentence, StrPath, UserError
 from clar_allennlp.data.example import Predicates
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.data.requests import Request, request_from_json
@@ -46,10 +46,12 @@ class Labeller:
         """`fast` runs the transformer in 8 bits on a CPU. A GPU is used where there is one."""
         if cuda_device is None:
             cuda_device = 0 if torch.cuda.is_available() else -1
-        loaded = open_archive(archive, cuda_device)
+        loaded = open_archive(archive)
         if not isinstance(loaded.model, PolyglotSrl):
             raise UserError(f"{archive}: this is no polyglot_srl model")
-        if fast and cuda_device < 0:
+        if cuda_device >= 0:
+            loaded.model.cuda(cuda_device)
+        elif fast:
             for module in loaded.model.modules():
                 if isinstance(module, TransformerWordEmbedder):
                     quantise_linear_layers(module.encoder)
@@ -90,6 +92,13 @@ class Labeller:
                 for i, sentence in zip(batch, sentences, strict=True):
                     answers[i].sentence = sentence
             yield from answers
+
+    def beside_gold(self, language: str, files: Any) -> list[tuple[list[Frame], list[Frame]]]:
+        """Each sentence's gold and predicted frames. `files` is as in the reader's data path."""
+        instances = self._reader.read({language: files})
+        gold = [instance["examples"].metadata.sentence for instance in instances]
+        answers = self.stream(Request(language, s, predicates_given=True) for s in gold)
+        return [(s.frames, answer.sentence.frames) for s, answer in zip(gold, answers, strict=True)]
 
     def _instance(self, request: Request, source: StrPath | None) -> Instance:
         try:

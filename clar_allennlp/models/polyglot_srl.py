@@ -24,11 +24,12 @@ from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.role_encoders import EncodedWords, FramePlaces, RoleEncoder
 from clar_allennlp.modules.scarcity_noise import ScarcityNoise
 from clar_allennlp.modules.sense_head import Predicate
-from clar_allennlp.modules.syntax import Syntax
+from clar_allennlp.modules.syntax import Syntax, tree_relations
 from clar_allennlp.modules.word_loss import word_loss
 
 FORMAT_VERSION = 1  # of archives and checkpoints
-_CELLS_AT_ONCE = 20_000  # frames times words: bounds the memory that a long sentence takes
+# Frames times words at once: this bounds the memory that a long sentence takes.
+_TRAINING_CELLS, _PREDICTION_CELLS = 20_000, 4_000
 
 
 @Model.register("polyglot_srl")
@@ -153,9 +154,9 @@ class PolyglotSrl(Model):
             vectors = self.dropout(self.sentence_encoder(vectors, mask))
             lexical = torch.cat([vectors, lexical], dim=-1)
         if self.syntax is None:
-            return EncodedWords(vectors, lexical, mask, None), None
+            return EncodedWords(vectors, lexical, mask, []), None
         logits = self.syntax(vectors, mask)
-        return EncodedWords(vectors, lexical, mask, logits.detach().softmax(-1)), logits
+        return EncodedWords(vectors, lexical, mask, tree_relations(logits, mask)), logits
 
     def encode_frames(
         self,
@@ -164,18 +165,23 @@ class PolyglotSrl(Model):
         examples: list[Example],
         frames: list[tuple[int, Frame]],
     ) -> Iterator[tuple[list[int], EncodedFrames]]:
-        for chunk in chunked(frames, max(_CELLS_AT_ONCE // words.mask.size(1), 1)):
+        cells = _TRAINING_CELLS if self.training else _PREDICTION_CELLS
+        for chunk in chunked(frames, max(cells // words.mask.size(1), 1)):
             rows = [row for row, _ in chunk]
             places = [rows, [frame.predicate for _, frame in chunk]]
             sentences, positions = torch.tensor(places, device=words.mask.device)
+            part = words
+            if not self.training:  # a batch for prediction is large, and its lengths differ
+                longest = max(len(examples[row].sentence.words) for row in rows)
+                part, sentences = words.cut(min(rows), max(rows), longest), sentences - min(rows)
             predicates = [
                 Predicate(examples[row].sentence.words[position], examples[row].lemma(position))
                 for row, position in zip(*places, strict=True)
             ]
             lemmas = heads.lemma_vectors(predicates)
-            roles, senses = self.role_encoder(words, FramePlaces(sentences, positions, lemmas))
+            roles, senses = self.role_encoder(part, FramePlaces(sentences, positions, lemmas))
             own = [frame for _, frame in chunk]
-            yield rows, EncodedFrames(own, predicates, roles, senses, words.mask[sentences])
+            yield rows, EncodedFrames(own, predicates, roles, senses, part.mask[sentences])
 
     def _reaching_every_parameter(self, loss: torch.Tensor) -> torch.Tensor:
         """DDP needs a gradient for absent languages too, and any trainer needs some gradient."""

@@ -57,6 +57,8 @@ class SelfTraining(TrainerCallback):
         counts = Counter[tuple[str, str]]()
         for instance in trainer.data_loader.iter_instances():
             example = instance["examples"].metadata
+            if example.predicates != "given":  # fail now, and not in a late epoch
+                self._model.heads_of(example.language).require_finder()
             for frame in example.sentence.frames if example.labelled else []:
                 counts[example.language, "frames"] += 1
                 counts[example.language, "arguments"] += len(role_cells(frame))
@@ -66,8 +68,18 @@ class SelfTraining(TrainerCallback):
         trained = [(name, p) for name, p in self._model.named_parameters() if p.requires_grad]
         self._teacher = ExponentialMovingAverage(trained, self._decay)
 
-    def on_batch(self, *args: Any, is_training: bool, **kwargs: Any) -> None:
-        if is_training:
+    def on_batch(
+        self,
+        trainer: GradientDescentTrainer,
+        inputs: Any,
+        outputs: Any,
+        metrics: Any,
+        epoch: int,
+        *args: Any,
+        is_training: bool,
+        **kwargs: Any,
+    ) -> None:
+        if is_training and epoch >= self._first_epoch:
             self._teacher.apply()
 
     def on_epoch(self, *args: Any, epoch: int, **kwargs: Any) -> None:
@@ -78,12 +90,15 @@ class SelfTraining(TrainerCallback):
         """The batch has one language."""
         language = examples[0].language
         heads = self._model.heads_of(language)
+        # Mixed precision keeps its casts of the weights, which must not outlive a swap.
+        torch.clear_autocast_cache()
         self._teacher.assign_average_value()
         with torch.no_grad():
             words, taught_heads = self._model.eval().encode(tokens)
             frames = heads.frames_to_label(words.lexical, examples, list(range(len(examples))))
             taught_roles = self._role_logits(heads, words, examples, frames)
         self._teacher.restore()
+        torch.clear_autocast_cache()
 
         words, own_heads = self._model.train().encode(tokens, [e.corpus_size for e in examples])
         loss = words.vectors.new_zeros((), dtype=torch.float32)

@@ -6,14 +6,19 @@ import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.modules import Highway, Seq2SeqEncoder
 
-from clar_allennlp.modules.syntax import MAX_DISTANCE, distance_ids
+from clar_allennlp.modules.syntax import MAX_DISTANCE, TREE_RELATIONS, distance_ids
 
 
 class EncodedWords(NamedTuple):
     vectors: torch.Tensor  # (batch, words, input_dim)
     lexical: torch.Tensor  # (batch, words, lexical_dim): the same, beside the embedder's vectors
     mask: torch.Tensor  # (batch, words)
-    heads: torch.Tensor | None  # (batch, dependent, head) probabilities
+    tree: list[torch.Tensor]  # see `tree_relations`; empty in a model without syntax
+
+    def cut(self, first_row: int, last_row: int, length: int) -> "EncodedWords":
+        place = slice(first_row, last_row + 1), slice(length)
+        tree = [matrix[place][..., :length] for matrix in self.tree]
+        return EncodedWords(self.vectors[place], self.lexical[place], self.mask[place], tree)
 
 
 class FramePlaces(NamedTuple):
@@ -80,7 +85,6 @@ class LightRoleEncoder(RoleEncoder):
     """
 
     lemma_dim = 32
-    _TREE_RELATIONS = 5
 
     def __init__(
         self, input_dim: int, lexical_dim: int, encoder: Lazy[Seq2SeqEncoder], width: int = 128
@@ -92,7 +96,7 @@ class LightRoleEncoder(RoleEncoder):
         torch.nn.init.normal_(self.as_lemma.weight, std=0.4)
         self.distance = torch.nn.Embedding(2 * MAX_DISTANCE + 1, width)
         torch.nn.init.normal_(self.distance.weight, std=0.3)
-        self.tree = torch.nn.Linear(self._TREE_RELATIONS, width, bias=False)
+        self.tree = torch.nn.Linear(TREE_RELATIONS, width, bias=False)
         torch.nn.init.normal_(self.tree.weight, std=0.5)
         self.encoder = encoder.construct(input_size=width, input_dim=width)
         self.role_dim = self.encoder.get_output_dim()
@@ -111,21 +115,10 @@ class LightRoleEncoder(RoleEncoder):
             + (predicate_term + self.as_lemma(lemmas))[:, None]
             + word_factor.index_select(0, sentences) * predicate_factor[:, None]
             + self.distance(distance_ids(positions, predicates[:, None]))
-            + self.tree(self._tree_relations(words, sentences, predicates))
         )
+        if words.tree:
+            relations = [_at(matrix, sentences, predicates) for matrix in words.tree]
+            inputs = inputs + self.tree(torch.stack(relations, dim=-1))
         states = self.encoder(torch.nn.functional.gelu(inputs), words.mask[sentences])
         lexical = _at(words.lexical, sentences, predicates)
         return states, torch.cat([lexical, _own_predicates(states, predicates)], dim=-1)
-
-    def _tree_relations(
-        self, words: EncodedWords, sentences: torch.Tensor, predicates: torch.Tensor
-    ) -> torch.Tensor:
-        """(frames, words, 5): is it the predicate's child, parent, sibling, grandchild or aunt?"""
-        length = words.mask.size(1)
-        if words.heads is None:
-            return words.vectors.new_zeros(len(sentences), length, self._TREE_RELATIONS)
-        up = words.heads * (1 - torch.eye(length, device=predicates.device)) * words.mask[..., None]
-        down = up.transpose(1, 2)
-        siblings = up @ down
-        relations = [down, up, siblings, down @ down, up @ siblings]
-        return torch.stack([_at(matrix, sentences, predicates) for matrix in relations], dim=-1)

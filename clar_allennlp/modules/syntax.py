@@ -9,11 +9,21 @@ from clar_allennlp.data.example import RELATION_NAMESPACE, main_relations
 from clar_allennlp.modules.word_loss import IGNORED, word_loss
 
 MAX_DISTANCE = 10
+TREE_RELATIONS = 5
 
 
 def distance_ids(positions: torch.Tensor, origins: torch.Tensor) -> torch.Tensor:
     """Signed distances as ids from 0 to 2 * MAX_DISTANCE."""
     return (positions - origins).clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
+
+
+def tree_relations(logits: torch.Tensor, mask: torch.Tensor) -> list[torch.Tensor]:
+    """At [b, i, j], how likely j is i's child, parent, sibling, grandchild, and aunt."""
+    others = 1 - torch.eye(mask.size(1), device=mask.device)
+    up = logits.detach().softmax(-1) * others * mask[..., None]
+    down = up.transpose(1, 2).contiguous()
+    siblings = up @ down
+    return [down, up, siblings, down @ down, up @ siblings]
 
 
 class Syntax(torch.nn.Module, Registrable):

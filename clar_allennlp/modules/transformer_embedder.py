@@ -76,7 +76,7 @@ class TransformerWordEmbedder(TokenEmbedder):
     def _encode_frozen(self, sentences: list[Pieces], device: torch.device) -> list[torch.Tensor]:
         if next(self.encoder.parameters()).device != device:
             self.encoder.to(device)
-        # Rounded as the cache rounds, and free of autocast, so that a hit equals a miss.
+        # Rounded as the cache rounds, and free of autocast, so that training and prediction agree.
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
             return [words.clamp(-_HALF_MAX, _HALF_MAX).half() for words in self.encoder(sentences)]
 

@@ -13,7 +13,7 @@ from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_
 
 # Small batches waste little on padding, and already keep a CPU's matrix units busy.
 _PIECES_PER_BATCH = {"cpu": 512, "accelerator": 16_384}
-_MAX_PADDING_SHARE = {"cpu": 0.06, "accelerator": 1.0}
+_MAX_PADDING_SHARE = {"cpu": 0.05, "accelerator": 1.0}
 
 
 class Pieces(NamedTuple):

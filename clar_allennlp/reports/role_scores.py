@@ -9,7 +9,6 @@ import numpy
 from markupsafe import Markup
 
 from clar_allennlp.corpus import UserError
-from clar_allennlp.data.requests import Request
 from clar_allennlp.reports.figures import heat_map, heat_map_size, new_axes, to_svg
 from clar_allennlp.reports.runs import Run
 from clar_allennlp.scoring import Scorer, Tally
@@ -61,7 +60,6 @@ def score_roles(run: Run, gold: dict[str | None, Any]) -> list[RoleScores]:
     files = gold or run.config.get("validation_data_path") or {}
     if not files:
         return []
-    from clar_allennlp.data.reader import PolyglotReader
     from clar_allennlp.inference.labeller import Labeller
 
     load_labeller = cache(Labeller.load)
@@ -72,12 +70,8 @@ def score_roles(run: Run, gold: dict[str | None, Any]) -> list[RoleScores]:
             raise UserError("this run has no target, so name the language: --gold LANGUAGE=FILE")
         scores = RoleScores(language, _paths(entries), Scorer())
         try:
-            instances: Any = PolyglotReader().read({language: entries})
-            sentences = [instance["examples"].metadata.sentence for instance in instances]
-            requests = (Request(language, sentence, True) for sentence in sentences)
-            answers = load_labeller(run.archive).stream(requests)
-            for sentence, answer in zip(sentences, answers, strict=True):
-                scores.scorer.add(sentence.frames, answer.sentence.frames)
+            for frames in load_labeller(run.archive).beside_gold(language, entries):
+                scores.scorer.add(*frames)
         except (UserError, OSError) as error:
             if gold:
                 raise

@@ -13,7 +13,6 @@ from more_itertools import map_reduce
 
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Frame, UserError
-from clar_allennlp.data.requests import Request
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.scoring import Scorer
 from clar_allennlp.sweep.fingerprints import fingerprint
@@ -48,7 +47,7 @@ def complete(run: Run, folder: RunFolder) -> None:
         for evaluation in evaluations:
             file = evaluation.language, evaluation.file_key
             if file not in answers:
-                answers[file] = _label(labeller, reader, evaluation)
+                answers[file] = _label(labeller, evaluation)
             folder.write(evaluation, _count(answers[file], _merge(evaluation, folder)))
 
 
@@ -58,21 +57,19 @@ def _load_last_epoch(model: torch.nn.Module, folder: RunFolder) -> bool:
     if checkpoint is None:
         raise UserError("`last_epoch` needs the last checkpoint, and the run's folder has none")
     # A moving average is what training without a dev set would end with.
-    weights = {**checkpoint.model_state, **checkpoint.trainer_state.get("moving_average", {})}
+    average = checkpoint.trainer_state.get("moving_average", {}).get("shadows", {})
+    weights = {**checkpoint.model_state, **average}
     if all(torch.equal(weights[name], own.cpu()) for name, own in model.state_dict().items()):
         return False
     model.load_state_dict(weights)
     return True
 
 
-def _label(labeller: Labeller, reader: Any, evaluation: Evaluation) -> Answers:
-    instances = reader.read({evaluation.language: evaluation.file})
-    gold = [instance["examples"].metadata.sentence for instance in instances]
+def _label(labeller: Labeller, evaluation: Evaluation) -> Answers:
+    answers = labeller.beside_gold(evaluation.language, evaluation.file)
     if fingerprint({"file": evaluation.file}) != evaluation.file_key:
         raise UserError(f"{evaluation.file['path']} changed during the sweep")
-    requests = (Request(evaluation.language, sentence, predicates_given=True) for sentence in gold)
-    answers = labeller.stream(requests, evaluation.file["path"])
-    return [(own.frames, answer.sentence.frames) for own, answer in zip(gold, answers, strict=True)]
+    return answers
 
 
 def _merge(evaluation: Evaluation, folder: RunFolder) -> dict[str, str]:

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from clar_allennlp.clar.record import Record
-from clar_allennlp.corpus import read_corpus, write_corpus
+from clar_allennlp.corpus import UserError, read_corpus, write_corpus
 from tests.clar.two_heads import SOURCE, trainer_for
 from tests.stand_ins import sample_file
 from tests.training import Code, experiment, train
@@ -82,3 +82,20 @@ def test_self_training_uses_the_words_and_none_of_the_labels(tmp_path, tiny_bert
     labelled = trained_with(sample_file("de", "dev"))
     assert torch.equal(labelled, trained_with(tmp_path / "bare.conll09"))
     assert not torch.equal(labelled, trained_with(tmp_path / "text.txt"))
+
+
+def test_another_matcher_takes_none_of_the_methods_options():
+    (callback, *_) = experiment(clar={"matcher": {"type": "weights"}})["trainer"]["callbacks"]
+    assert callback["matcher"] == {"type": "weights"}
+
+
+def test_text_without_predicates_is_refused_before_training(tmp_path, tiny_bert):
+    write_corpus(
+        [replace(s, frames=[]) for s in read_corpus(sample_file("de"))], tmp_path / "a.conllu"
+    )
+    data = Code(
+        f"clar.sample {{ de+: {{ unlabelled: {json.dumps(str(tmp_path / 'a.conllu'))} }} }}"
+    )
+    with pytest.raises(UserError, match="finds no predicates itself"):
+        train(experiment(tiny_bert, data=data, architecture="paper"), tmp_path / "run")
+    assert not list(tmp_path.glob("run/metrics*"))

@@ -15,6 +15,7 @@ def words(folder, text, language="en", **options):
     [
         ("en", "Dr. Li didn't go. We did.", "Dr. Li did n't go . | We did ."),
         ("zh", "我喜欢北京。他们来了！", "我 喜欢 北京 。 | 他们 来 了 ！"),
+        ("ko", "그는 왔다.", "그는 왔다 ."),
         ("es_ancora", "¿Vino? Sí.", "¿ Vino ? | Sí ."),
         ("qqq", "\ufeffa bed.\r\n\r\n \r\nc", "a bed . | c"),
         ("en", "1 is a number and 2 is 1 more than 1", "1 is a number and 2 is 1 more than 1"),
@@ -35,6 +36,7 @@ def test_lines_are_not_split_when_they_are_sentences(tmp_path):
         ("1 Go go VERB _ _ 0 root _ _", False),
         ("1\tGo\tgo\tgo\tV\tV\t_\t_\t0\t0\tR\tR\tY", True),
         ("1 Go go go V V _ _ 0 0 R R Y go.01 _", True),
+        ("1 Go go go V V _ _ 0 0 R R Y _", True),
         ('{"words": ["Go"]}', False),
         ('{"words": ["Go"], "predicates": []}', True),
     ],

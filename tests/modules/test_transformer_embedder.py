@@ -132,3 +132,11 @@ def test_a_checkpoint_holds_only_a_digest_and_refuses_other_weights(tmp_path, ti
         TransformerWordEmbedder(write_stand_in_bert(tmp_path / "other", seed=1)).load_state_dict(
             state
         )
+
+
+def test_padding_saved_with_a_tokenizer_pads_no_word(tmp_path, tiny_bert):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bert)
+    tokenizer.backend_tokenizer.enable_padding(length=16)
+    tokenizer.backend_tokenizer.enable_truncation(2)
+    tokenizer.save_pretrained(tmp_path)
+    assert WordPieceIndexer(str(tmp_path)).split(WORDS)["piece_counts"] == [1, 3, 1]
