@@ -68,6 +68,7 @@ embedders {
     local callback = std.mergePatch(recipe.callback, clar) + replaced;
     local targetFactor = if recipe.source_first && mix == null then recipe.target_factor else 1;
     local firstTextEpoch = std.max(recipe.self_training.first_epoch, callback.warmup_epochs);
+    local decays = 'learning_rate_scheduler' in network.trainer;
     local batchSize = if batch_size == null then network.batch_size else batch_size;
 
     assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
@@ -129,9 +130,9 @@ embedders {
 
       trainer: network.trainer {
         num_epochs: epochCount,
-        [if 'learning_rate_scheduler' in network.trainer then 'learning_rate_scheduler']+: recipe.decay,
+        [if decays then 'learning_rate_scheduler']+: recipe.decay,
         optimizer+: {
-          [if learning_rate != null then 'lr']: learning_rate,
+          lr: if learning_rate != null then learning_rate else super.lr * (if decays then recipe.rate_factor else 1),
           parameter_groups+: embedder.parameter_groups,
         },
         [if watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in watched],

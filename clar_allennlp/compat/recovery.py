@@ -59,6 +59,8 @@ def _seed_by_position(trainer: GradientDescentTrainer) -> None:
         if for_training and seeded_step != trainer._total_batches_completed:
             seeded_step = trainer._total_batches_completed
             reseed(1, seeded_step)
+            # torch 1 keeps old gradients as zeros, which Adam acts on and no checkpoint holds.
+            trainer.model.zero_grad(set_to_none=True)
         return batch_outputs(batch, for_training)
 
     trainer._train_epoch, trainer.batch_outputs = seeded_epoch, seeded_batch

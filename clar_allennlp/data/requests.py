@@ -97,7 +97,9 @@ def _recognise(lines: list[str]) -> str:
     if any(map(_starts_a_table, lines)):
         return "conll"
     content = [line for line in lines if line and not line.startswith("#")]
-    return "jsonl" if any(re.match(r'\{\s*"', line) for line in content[:2]) else "text"
+    # An array or an indented object counts too, so that it is refused and not labelled as text.
+    starts = ("".join(content[first : first + 3]) for first in range(2))
+    return "jsonl" if any(re.match(r'\[?\s*\{\s*"', start) for start in starts) else "text"
 
 
 def _starts_a_table(line: str) -> bool:

@@ -35,6 +35,3 @@ class PolyglotSrlPredictor(Predictor):
 
     def load_line(self, line: str) -> JsonDict:
         return json.loads(line.removeprefix("\ufeff"))
-
-    def dump_line(self, outputs: JsonDict) -> str:
-        return json.dumps(outputs, ensure_ascii=False) + "\n"

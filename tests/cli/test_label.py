@@ -73,6 +73,7 @@ def test_from_standard_input_to_the_terminal(tiny_run):
     ("text", "output", "language", "message"),
     [
         (TEXT, "out.jsonl", "fr", "it knows de, en"),
+        ('[\n {\n  "words": ["a"]\n }\n]', "out.jsonl", "de", "in.txt:1: expected one whole JSON"),
         (TEXT, "out.pdf", "de", "the extension picks the format"),
         (TEXT, "in.txt", "de", "would replace its own input"),
         ('{"words": ["a"]}\n{"words": ["a"], "language": "fr"}', "out.jsonl", "de", "in.txt:2: "),
