@@ -167,3 +167,17 @@ def _extract_safely_and_archive_our_folder(module: Any) -> Iterator[None]:
         return archive_model(*args, include_in_archive=list(names), **kwargs)
 
     module.archive_model = with_extras
+
+
+@_around("allennlp.commands.predict")
+def _let_a_predictor_read_ahead(module: Any) -> Iterator[None]:
+    """One with `read_ahead` gets at least so many lines at once, and sorts them into batches."""
+    yield
+    run = module._PredictManager.run
+
+    def reading_ahead(self: Any) -> None:
+        if self._input_file != "-" and self._dataset_reader is None:
+            self._batch_size = max(self._batch_size, getattr(self._predictor, "read_ahead", 1))
+        run(self)
+
+    module._PredictManager.run = reading_ahead

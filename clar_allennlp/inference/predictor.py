@@ -14,6 +14,8 @@ from clar_allennlp.models.polyglot_srl import PolyglotSrl
 class PolyglotSrlPredictor(Predictor):
     """Takes `{"language", "sentence"}` or `{"language", "words", "predicates"?, ...}`."""
 
+    read_ahead = 1_000  # lines that `allennlp predict` hands over at once; see `compat.patches`
+
     def __init__(
         self,
         model: PolyglotSrl,

@@ -6,6 +6,7 @@ from allennlp.commands import main
 
 from clar_allennlp.corpus import UserError, read_corpus
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from tests.stand_ins import sample_file
 
 WRITE = ["Sie", "schrieb", "dem", "Kind", "einen", "Brief", "."]
@@ -127,3 +128,17 @@ def test_spans_follow_the_given_tree(labeller):
 def test_mistakes_are_named(labeller, record, message):
     with pytest.raises(UserError, match=message):
         labeller.label([record])
+
+
+def test_allennlp_predict_batches_a_file_by_default(tmp_path, tiny_run, monkeypatch):
+    (tmp_path / "in").write_text('{"language": "de", "words": ["a"]}\n' * 5)
+    sizes, forward = [], PolyglotSrl.forward
+
+    def counting(model, tokens, examples):
+        sizes.append(len(examples))
+        return forward(model, tokens, examples)
+
+    monkeypatch.setattr(PolyglotSrl, "forward", counting)
+    monkeypatch.setattr(sys, "argv", ["allennlp", "predict", str(tiny_run), str(tmp_path / "in")])
+    main()
+    assert sizes == [5]
