@@ -16,7 +16,7 @@ install: .venv/installed
 demo: install
 	$(BIN)/allennlp train training_configs/en_de_clar.jsonnet --include-package clar_allennlp \
 		--serialization-dir runs/demo --force
-	echo "Die Lehrerin gab dem Kind gestern ein Buch." | \
+	echo "Die Lehrerin gab dem Kind ein Buch." | \
 		$(BIN)/clar label runs/demo/model.tar.gz --language de
 
 test: install

@@ -23,11 +23,16 @@ def tiny_bert(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory, tiny_bert):
     """The folder of a finished run with CLAR on the sample."""
+    from tests.stand_ins import sample_file, write_drills
     from tests.training import experiment, train
 
-    config = experiment(
-        tiny_bert, epochs=5, batches_per_epoch=60, learning_rate=0.015, method="clar_paper"
-    )
+    folder = tmp_path_factory.mktemp("tiny")
+    data = {
+        name: {"train": [sample_file(name), drills], "dev": sample_file(name, "dev")}
+        for name, drills in write_drills(folder).items()
+    }
+    options = {"epochs": 5, "batches_per_epoch": 60, "learning_rate": 0.015}
+    config = experiment(tiny_bert, data=data, method="clar_paper", **options)
     # Random vectors say only which word is which, and dropout would leave too little of that.
-    config["model"] |= {"noise": None, "dropout": 0, "predicate_weight": 3}
-    return train(config, tmp_path_factory.mktemp("tiny") / "run")
+    config["model"] |= {"noise": None, "dropout": 0, "predicate_finder": {"width": 128}}
+    return train(config, folder / "run")

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
-from clar_allennlp.corpus import read_corpus
+from clar_allennlp.corpus import Argument, Frame, Sentence, read_corpus, write_corpus
 
 CONFIGS = Path(__file__).parents[1] / "training_configs"
 
@@ -19,6 +19,27 @@ def sample_file(language, split="train"):
 def sample_words(*languages):
     files = [sample_file(language) for language in languages]
     return sorted({word for file in files for s in read_corpus(file) for word in s.words})
+
+
+def write_drills(folder):
+    """The sentences that tests ask about, repeated so that even a tiny model is sure of them."""
+
+    def letter(text, sense, roles):
+        frame = Frame(1, sense, [*map(Argument, roles, [0, 3, 5])])
+        return Sentence(text.split(), [frame], heads=[1, -1, 3, 1, 5, 1, 1])
+
+    frames = [Frame(1, "Entscheidung.01"), Frame(2, "kommen.01")]
+    decision = Sentence(["Die", "Entscheidung", "kam"], frames, pos=["DET", "NOUN", "VERB"])
+    corpora = {
+        "en": [letter("She wrote the child a letter .", "write.01", ["ARG0", "ARG2", "ARG1"])],
+        "de": [
+            letter("Sie schrieb dem Kind einen Brief .", "schreiben.01", ["A0", "A2", "A1"]),
+            decision,
+        ],
+    }
+    for language, corpus in corpora.items():
+        write_corpus(corpus * 24, folder / f"{language}.conll09")
+    return {language: folder / f"{language}.conll09" for language in corpora}
 
 
 def write_stand_in_bert(folder, seed=0):

@@ -70,6 +70,7 @@ def test_self_training_uses_the_words_and_none_of_the_labels(tmp_path, tiny_bert
     def trained_with(file):
         data = Code(f"clar.sample {{ de+: {{ unlabelled: {json.dumps(str(file))} }} }}")
         config = experiment(tiny_bert, data=data, epochs=4)
+        del config["validation_data_path"]  # so that the last epoch is kept
         return weights(train(config, tmp_path / f"run-{file.stem}"))["heads.de_heads.roles.weight"]
 
     corpus = list(read_corpus(sample_file("de", "dev")))

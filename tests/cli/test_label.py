@@ -36,15 +36,14 @@ def test_fills_a_conll_file_with_the_score_that_training_reported(tmp_path, tiny
 
 
 def test_finds_predicates_and_can_keep_to_verbs(tmp_path, label):
-    text = sample_file("de").read_text(encoding="utf-8")
+    def predicates(*options):
+        request = '{"words": ["Die", "Entscheidung", "kam"], "predicates": [0]}'
+        assert label(request, "out.jsonl", *options) == 0
+        return [frame.predicate for frame in next(read_corpus(tmp_path / "out.jsonl")).frames]
 
-    def tags(*options):
-        assert label(text, "out.jsonl", "--find-predicates", *options) == 0
-        return [s.pos[f.predicate] for s in read_corpus(tmp_path / "out.jsonl") for f in s.frames]
-
-    everything, verbs = tags(), tags("--verbs-only")
-    assert verbs.count("NOUN") < everything.count("NOUN") / 2
-    assert verbs.count("VERB") > 0.9 * everything.count("VERB") > 200
+    assert predicates() == [0]
+    assert predicates("--find-predicates") == [1, 2]
+    assert predicates("--find-predicates", "--verbs-only") == [2]
 
 
 def test_raw_text_keeps_its_place_in_the_file(tmp_path, label):

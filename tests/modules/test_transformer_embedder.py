@@ -139,4 +139,4 @@ def test_padding_saved_with_a_tokenizer_pads_no_word(tmp_path, tiny_bert):
     tokenizer.backend_tokenizer.enable_padding(length=16)
     tokenizer.backend_tokenizer.enable_truncation(2)
     tokenizer.save_pretrained(tmp_path)
-    assert WordPieceIndexer(str(tmp_path)).split(WORDS)["piece_counts"] == [1, 3, 1]
+    assert WordPieceIndexer(str(tmp_path)).split(["the", "xqz"])["piece_counts"] == [1, 3]
