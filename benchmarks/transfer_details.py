@@ -51,7 +51,8 @@ def plot(runs, path):
             bounds = ([*map(bound, f1.values())] for bound in (min, max))
             axes.fill_between(list(f1), *bounds, color=line.get_color(), alpha=0.15, linewidth=0)
         axes.set(title=name, xscale="log", xlabel="labelled sentences")
-        axes.set_xticks(list(f1), map(str, f1))
+        sizes = sorted({int(run["setting"].split()[1]) for run in own})
+        axes.set_xticks(sizes, map(str, sizes))
         axes.minorticks_off()
     figure.axes[0].set_ylabel("argument F1")
     figure.axes[0].legend(frameon=False)
@@ -62,11 +63,9 @@ if __name__ == "__main__":
     with Path(sys.argv[1]).open(encoding="utf-8") as file:
         runs = [run for run in csv.DictReader(file) if "last epoch" not in run["test"]]
     groups = map_reduce(runs, lambda run: (run["method"], run["setting"]))
-    rows = []
-    for method in ("clar_paper", "clar"):
-        own = [pair_quality(name, groups[method, f"{name} 200"]) for name in LANGUAGES]
-        rows += [[method, name, *values] for name, values in zip(LANGUAGES, own, strict=True)]
-        rows.append([method, "mean", *map(fmean, zip(*own, strict=True))])
-    headers = ["", "", "pairs", "right, %", "arguments covered, %", "shared by two seeds, %"]
+    own = [pair_quality(name, groups["clar", f"{name} 200"]) for name in LANGUAGES]
+    rows = [[name, *values] for name, values in zip(LANGUAGES, own, strict=True)]
+    rows.append(["mean", *map(fmean, zip(*own, strict=True))])
+    headers = ["", "pairs", "right, %", "arguments covered, %", "shared by two seeds, %"]
     print(tabulate(rows, headers, "github", floatfmt=".1f"))
     plot(runs, sys.argv[2])
