@@ -55,7 +55,7 @@ def plot(runs, path):
         axes.set_xticks(sizes, map(str, sizes))
         axes.minorticks_off()
     figure.axes[0].set_ylabel("argument F1")
-    figure.axes[0].legend(frameon=False)
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(path, dpi=90)
 
 
