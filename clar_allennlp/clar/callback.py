@@ -78,9 +78,8 @@ class ClarCallback(ExactRecovery):
                 f"and `num_epochs` is {internals.total_epochs(trainer)}."
             )
         self._build_links(trainer)
-        for link in self.links:  # fail now, and not after the warm-up
-            for head in (link.source, link.target):
-                head.frequent(self._matcher.min_frequency)
+        for link in self.links:
+            self._matcher.check(link.source, link.target)
         # Inside the model's forward, the penalty is seen by DDP, accumulation and AMP alike.
         self._hook = trainer.model.register_forward_hook(self._add_penalty)
         internals.clip_with_the_model(trainer, self._transforms, self._fill_transform_gradients)

@@ -1,6 +1,6 @@
 """Step 1 of CLAR: decide which labels of two heads mean the same."""
 
-from typing import NamedTuple, Optional, Union
+from typing import Any, NamedTuple, Optional, Union
 
 import numpy
 import torch
@@ -8,6 +8,7 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer
 
+from clar_allennlp.alignment.tables import LabelTable
 from clar_allennlp.clar.assignment import solve_assignment
 from clar_allennlp.clar.heads import Head
 from clar_allennlp.clar.observation import observe
@@ -51,6 +52,11 @@ class Matcher(Registrable):
         self.min_frequency = min_frequency
         self._caps = targets_per_source, sources_per_target
         self._max_cost = numpy.inf if max_cost is None else max_cost
+
+    def check(self, source: Head, target: Head) -> None:
+        """Raises before training what would otherwise fail after the warm-up."""
+        for head in source, target:
+            head.frequent(self.min_frequency)
 
     def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
         """(source labels, target labels). Every process of a distributed run calls this."""
@@ -105,5 +111,46 @@ class BehaviourMatcher(Matcher):
             by_target - by_target**2 / items
         )
         correlation = (table - by_source * by_target / items) / variances.clamp(min=1e-12).sqrt()
-        overlap = table / (by_source * by_target).clamp(min=1e-12).sqrt()
-        return 1 - (correlation + overlap) / 2
+        return 1 - (correlation + _overlap(table)) / 2
+
+
+@Matcher.register("alignment")
+class AlignmentMatcher(Matcher):
+    """
+    Two labels are close if parallel text aligns them to each other, and seldom to others.
+
+    # Parameters
+
+    path : A table of counts from `clar align --table`, with the source's labels on its rows.
+    """
+
+    def __init__(self, path: str, encoding: str = "utf-8", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._path = path
+        self._table = LabelTable.read(path, encoding)
+
+    def check(self, source: Head, target: Head) -> None:
+        super().check(source, target)
+        if not self._counts(source, target).any():
+            raise ConfigurationError(
+                f"CLAR: {self._path} counts no pair of these heads' labels. Its rows must be "
+                f"those of {source.name}, and its columns those of {target.name}."
+            )
+
+    def _counts(self, source: Head, target: Head) -> torch.Tensor:
+        rows, columns, counts = self._table
+        cells = {(rows[i], columns[j]): count for (i, j), count in numpy.ndenumerate(counts)}
+        table = [[cells.get((s, t), 0) for t in target.labels] for s in source.labels]
+        return torch.tensor(table, dtype=torch.double)
+
+    def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
+        return 1 - _overlap(self._counts(source, target))
+
+    def match(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> list[Pair]:
+        """The integer program also pairs labels that were never aligned, and those are dropped."""
+        return [pair for pair in super().match(source, target, trainer) if pair.cost < 1]
+
+
+def _overlap(table: torch.Tensor) -> torch.Tensor:
+    """The geometric mean of each cell's share of its row, and of its column."""
+    return table / (table.sum(1, True) * table.sum(0, True)).clamp(min=1e-12).sqrt()

@@ -37,7 +37,8 @@ def add_parser(subparsers: Subparsers) -> None:
         "--from",
         dest="input_format",
         choices=INPUT_FORMATS,
-        help="by default the content tells; `text` splits lines into sentences and `lines` doesn't",
+        help="by default the content tells; `text` splits lines into sentences, `lines` doesn't, "
+        "and `words` splits only at spaces",
     )
     parser.add_argument(
         "--to", choices=("view", "jsonl", "conll", "html"), help="for standard output"
@@ -67,7 +68,10 @@ def run(args: argparse.Namespace) -> None:
         labeller.model.heads_of(language)
     requests = read_requests(args.input, language, args.input_format, args.encoding)
     if args.find_predicates:
-        requests = (replace(request, predicates_given=False) for request in requests)
+        requests = (
+            replace(r, sentence=replace(r.sentence, frames=[]), predicates_given=False)
+            for r in requests
+        )
     quiet = True if args.output == "-" else None  # None hides the bar unless on a terminal
     answers = tqdm(labeller.stream(requests, args.input), unit=" sentences", disable=quiet)
     _write(iter(answers), view, args.output, [args.input, args.archive])

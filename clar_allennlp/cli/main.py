@@ -6,16 +6,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clar_allennlp.cli import bundle, convert, init, label, report, score, sweep
+from clar_allennlp.cli import align, bundle, convert, init, label, project, report, score, sweep
 from clar_allennlp.corpus import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
 # `run(args)`, which may return an exit code.
 COMMANDS = (
+    align,
     bundle,
     convert,
     init,
     label,
+    project,
     report,
     score,
     sweep,

@@ -67,6 +67,15 @@ def read_blocks(path: StrPath, lines: Iterable[tuple[int, str]]) -> Iterator[Blo
         yield _block(path, numbers, rows, sentence_id)
 
 
+def starts_sentence(line: str) -> bool:
+    """Whether `read_blocks` starts a sentence at this line. It is much quicker than that."""
+    return (
+        line.lstrip(" \t").startswith(("1\t", "1 "))
+        and _split(line)[0] == "1"
+        and not is_title(line)
+    )
+
+
 def is_title(line: str) -> bool:
     """Whether a line between sentences is prose or column names, and not a word's row."""
     cells = _split(line)

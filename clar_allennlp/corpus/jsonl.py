@@ -65,8 +65,12 @@ def parse_json_lines(
     path: StrPath, lines: Iterable[tuple[int, str]], convert: Callable[[Any], T]
 ) -> Iterator[tuple[int, T]]:
     """Each line's number and converted value. A UserError from `convert` gets file and line."""
+    in_title = True
     for number, line in lines:
         if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        in_title = in_title and not {*"{}[]"} & {*line}
+        if in_title:
             continue
         try:
             value = convert(json.loads(line))

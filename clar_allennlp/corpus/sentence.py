@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 # Each names two fields of a Sentence: NAME and predicted_NAME. The order is CoNLL-2009's.
 COLUMNS = ("lemmas", "pos", "features", "heads", "relations")
+ROLE_JOINER = "|"  # several roles on one word are one label, as in the files
 
 
 @dataclass(slots=True)

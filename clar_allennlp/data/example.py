@@ -7,11 +7,11 @@ from typing import Any, Literal
 from allennlp.data.fields import MetadataField
 
 from clar_allennlp.corpus import Frame, Sentence, sentence_to_json
+from clar_allennlp.corpus.sentence import ROLE_JOINER
 
 Predicates = Literal["given", "all", "verbs"]  # the last two are found by the model
 
 NULL_ROLE = "_"
-ROLE_JOINER = "|"  # several roles on one word are one label, as in the files
 RELATION_NAMESPACE = "relation_labels"  # shared, as Universal Dependencies shares them
 ROLE_NAMESPACE_SUFFIX = "_role_labels"
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
 from typing import Any
+
+from more_itertools import spy
 
 from clar_allennlp.corpus import (
     CorpusError,
@@ -19,7 +20,9 @@ from clar_allennlp.corpus.jsonl import parse_json_lines
 from clar_allennlp.corpus.reading import parse_corpus
 from clar_allennlp.data.segmentation import Offsets, sentence_offsets, word_offsets
 
-INPUT_FORMATS = ("text", "lines", "jsonl", "conll")
+INPUT_FORMATS = ("text", "lines", "words", "jsonl", "conll")
+
+Lines = Iterator[tuple[int, str]]
 
 _LINES_TO_RECOGNISE = 50
 
@@ -71,8 +74,13 @@ def read_requests(
     """Streams a file; "-" is standard input. Its first lines tell the format, if none is named."""
     lines = read_lines(path, encoding)
     if input_format is None:
-        start = list(islice(lines, _LINES_TO_RECOGNISE))
-        input_format, lines = _recognise([line.strip() for _, line in start]), chain(start, lines)
+        input_format, lines = recognise_format(lines)
+    yield from parse_requests(path, lines, language, input_format)
+
+
+def parse_requests(
+    path: StrPath, lines: Lines, language: str | None, input_format: str
+) -> Iterator[Request]:
     if input_format == "jsonl":
         for number, request in parse_json_lines(
             path, lines, lambda r: request_from_json(r, language)
@@ -88,9 +96,15 @@ def read_requests(
     else:
         for number, line in lines:
             try:
-                yield from _requests_from_line(number, line, language, input_format == "text")
+                yield from _requests_from_line(number, line, language, input_format)
             except UserError as error:
                 raise CorpusError(path, number, str(error)) from None
+
+
+def recognise_format(lines: Lines) -> tuple[str, Lines]:
+    """Returns `conll`, `jsonl` or `text`, and all the lines again."""
+    start, lines = spy(lines, _LINES_TO_RECOGNISE)
+    return _recognise([line.strip() for _, line in start]), lines
 
 
 def _recognise(lines: list[str]) -> str:
@@ -104,11 +118,20 @@ def _recognise(lines: list[str]) -> str:
 
 def _starts_a_table(line: str) -> bool:
     cells = line.split()
+    if line.count("\t") == 3 and cells[:1] == ["1"] and "_" in cells:  # UP 2.0
+        return True
     return len(cells) >= 10 and cells[0] == "1" and (line.count("\t") >= 9 or "_" in cells)
 
 
-def _requests_from_line(number: int, line: str, language: str, split: bool) -> Iterator[Request]:
-    parts = sentence_offsets(line, language) if split else [word_offsets(line, language)]
+def _requests_from_line(
+    number: int, line: str, language: str, input_format: str
+) -> Iterator[Request]:
+    if input_format == "text":
+        parts = list(sentence_offsets(line, language))
+    elif input_format == "lines":
+        parts = [word_offsets(line, language)]
+    else:
+        parts = [[word.span() for word in re.finditer(r"[^ \t]+", line)]]
     for offsets in filter(None, parts):
         first, last = offsets[0][0], offsets[-1][1]
         own = [(start - first, end - first) for start, end in offsets]

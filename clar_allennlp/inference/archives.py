@@ -6,9 +6,11 @@ import tarfile
 from pathlib import Path
 
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.file_utils import cached_path
 from allennlp.models.archival import Archive, extracted_archive, load_archive
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
+from clar_allennlp.clar.record import Record
 from clar_allennlp.compat.encoders import BUNDLED_ENCODER
 from clar_allennlp.corpus import StrPath, UserError, atomic_output
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
@@ -24,6 +26,14 @@ def open_archive(path: StrPath) -> Archive:
         raise UserError(f"{path}: this is not a whole, plain model archive: {error}") from None
     except ConfigurationError as error:
         raise UserError(f"{path}: {error}") from None
+
+
+def read_record(path: StrPath) -> Record | None:
+    """What CLAR did in the training of an archive or a run's folder."""
+    if Path(path).is_dir():
+        return Record.read(path)
+    with extracted_archive(cached_path(path)) as folder:
+        return Record.read(folder)
 
 
 def bundle_archive(path: StrPath, output: StrPath) -> None:

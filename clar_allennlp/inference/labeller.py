@@ -17,6 +17,7 @@ from clar_allennlp.data.requests import Request, request_from_json
 from clar_allennlp.inference.archives import open_archive
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
+from clar_allennlp.modules.word_encoder import WordEncoder
 
 _WINDOW_WORDS = 20_000  # read ahead and sorted by length; this is what keeps memory flat
 _BATCH_CELLS = 4_000  # sentences times the longest one's words
@@ -33,7 +34,7 @@ class Labeller:
     ) -> None:
         self.model = model
         self._reader = reader
-        self._found: Predicates = "verbs" if verbs_only else "all"
+        self.verbs_only = verbs_only
 
     @classmethod
     def load(
@@ -60,6 +61,11 @@ class Labeller:
     @property
     def only_language(self) -> str | None:
         return self.model.languages[0] if len(self.model.languages) == 1 else None
+
+    @property
+    def frozen_encoder(self) -> WordEncoder | None:
+        embedders = (m for m in self.model.modules() if isinstance(m, TransformerWordEmbedder))
+        return next((embedder.encoder for embedder in embedders if not embedder.fine_tune), None)
 
     def label(
         self, sentences: Iterable[str | list[str] | dict[str, Any]], language: str | None = None
@@ -105,7 +111,8 @@ class Labeller:
             heads = self.model.heads_of(request.language)
             if not request.predicates_given and request.sentence.words:
                 heads.require_finder()
-            predicates = "given" if request.predicates_given else self._found
+            found: Predicates = "verbs" if self.verbs_only else "all"
+            predicates = "given" if request.predicates_given else found
             instance = self._reader.text_to_instance(
                 request.language, request.sentence, predicates=predicates
             )

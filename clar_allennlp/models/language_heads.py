@@ -9,9 +9,9 @@ from allennlp.data import Vocabulary
 from torch.nn.functional import cross_entropy
 
 from clar_allennlp.corpus import Argument, Frame, UserError
+from clar_allennlp.corpus.sentence import ROLE_JOINER
 from clar_allennlp.data.example import (
     NULL_ROLE,
-    ROLE_JOINER,
     Example,
     lexicon_namespace,
     role_cells,
@@ -82,19 +82,21 @@ class LanguageHeads(torch.nn.Module):
     def frames_to_label(
         self, vectors: torch.Tensor, examples: list[Example], rows: list[int]
     ) -> list[tuple[int, Frame]]:
-        """The given or found frames of the batch's `rows`, each with its row."""
-        given = [row for row in rows if examples[row].predicates == "given"]
-        frames = [(row, frame) for row in given for frame in examples[row].sentence.frames]
+        """The marked frames of the batch's `rows`, and any that are found, each with its row."""
+        frames = [(row, frame) for row in rows for frame in examples[row].sentence.frames]
         if others := [row for row in rows if examples[row].predicates != "given"]:
             kinds = self.require_finder()(vectors[others]).softmax(-1)
             # The two kinds of predicate count together against none.
             found = (kinds[..., NO_PREDICATE] < 0.5).nonzero().tolist()
             verbs = (kinds[..., VERB] >= (1 - kinds[..., NO_PREDICATE]) / 2).tolist()
+            marked = {(row, frame.predicate) for row, frame in frames}
             for index, word in found:
                 example = examples[others[index]]
                 wanted = example.predicates == "all" or verbs[index][word]
-                if wanted and word < len(example.sentence.words):
+                new = word < len(example.sentence.words) and (others[index], word) not in marked
+                if wanted and new:
                     frames.append((others[index], Frame(word)))
+            frames.sort(key=lambda own: (own[0], own[1].predicate))
         return frames
 
     def losses(self, encoded: EncodedFrames) -> tuple[torch.Tensor, torch.Tensor]:

@@ -4,17 +4,15 @@ import torch
 from allennlp.common import Registrable
 
 from clar_allennlp.corpus import Sentence
+from clar_allennlp.corpus.tags import VERBAL, predicate_kind
 
 NO_PREDICATE, VERB, OTHER_PREDICATE = range(3)
 
 
 def gold_kinds(sentence: Sentence) -> list[int]:
-    """Verb tags start with V in UD and in all of CoNLL-2009's tag sets. Untagged means verb."""
     kinds = [NO_PREDICATE] * len(sentence.words)
-    tags = sentence.pos or sentence.predicted_pos
     for frame in sentence.frames:
-        tag = tags[frame.predicate] if tags else "V"
-        is_verb = tag.startswith(("V", "v")) or tag in ("AUX", "MD")
+        is_verb = predicate_kind(sentence, frame.predicate) == VERBAL
         kinds[frame.predicate] = VERB if is_verb else OTHER_PREDICATE
     return kinds
 

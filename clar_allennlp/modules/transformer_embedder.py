@@ -9,8 +9,9 @@ from allennlp.modules import TokenEmbedder
 from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import encoder_source
+from clar_allennlp.data.piece_splitter import Pieces
 from clar_allennlp.modules.feature_cache import FeatureCache
-from clar_allennlp.modules.word_encoder import Pieces, WordEncoder
+from clar_allennlp.modules.word_encoder import WordEncoder
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ class TransformerWordEmbedder(TokenEmbedder):
     ) -> None:
         super().__init__()
         self._model_name = model_name
-        self._fine_tune = fine_tune
+        self.fine_tune = fine_tune
         self._wants_cache = cache
         self._cache: FeatureCache | None = None
         encoder = WordEncoder(encoder_source(model_name, serialization_dir), layers)
@@ -62,7 +63,7 @@ class TransformerWordEmbedder(TokenEmbedder):
         """(batch, pieces) and twice (batch, words) -> (batch, words, width)"""
         rows = zip(piece_ids.tolist(), piece_counts.tolist(), mask.sum(1).tolist(), strict=True)
         sentences = [Pieces(ids[: sum(counts)], counts[:length]) for ids, counts, length in rows]
-        if self._fine_tune:
+        if self.fine_tune:
             return pad_sequence(self.encoder(sentences), batch_first=True)
         if self.training and self._wants_cache and self._cache is None:
             self._cache = FeatureCache(self._digest.hex() + self.encoder.settings())

@@ -3,22 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
+from clar_allennlp.data.piece_splitter import Pieces
 
 # Small batches waste little on padding, and already keep a CPU's matrix units busy.
 _PIECES_PER_BATCH = {"cpu": 512, "accelerator": 16_384}
 _MAX_PADDING_SHARE = {"cpu": 0.05, "accelerator": 1.0}
-
-
-class Pieces(NamedTuple):
-    ids: list[int]
-    counts: list[int]  # for each word
 
 
 class WordEncoder(torch.nn.Module):

@@ -10,7 +10,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy
 from markupsafe import Markup
@@ -48,12 +48,17 @@ def new_axes(width: float, height: float) -> Iterator["Axes"]:
         yield Figure((width, height), dpi=72).add_axes((0, 0, 1, 1))
 
 
+def save_figure(axes: "Axes", file: IO[Any], picture_format: str) -> None:
+    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))  # they would change the bytes
+    options = {"metadata": metadata} if picture_format == "svg" else {"dpi": 150}
+    figure: Any = axes.figure
+    figure.savefig(file, format=picture_format, bbox_inches="tight", **options)
+
+
 def to_svg(axes: "Axes", description: str) -> Markup:
     """An element that a template can hold as it is. Screen readers get the `description`."""
     text = io.StringIO()
-    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    figure: Any = axes.figure
-    figure.savefig(text, format="svg", bbox_inches="tight", metadata=metadata)
+    save_figure(axes, text, "svg")
     start = Markup('<svg role="img" aria-label="{}"').format(description)
     return start + Markup(text.getvalue().partition("<svg")[2])
 

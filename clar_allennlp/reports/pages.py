@@ -1,6 +1,6 @@
 """Fills the HTML templates in this folder. Every value is escaped, so users' text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jinja2
@@ -16,9 +16,13 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
+def fill_page(template: str, **values: Any) -> Iterator[str]:
+    """Streams, so `values` may hold iterators of any length."""
+    return _TEMPLATES.get_template(template).generate(**values)
+
+
 def write_page(
     template: str, path: StrPath, inputs: Iterable[StrPath | None] = (), **values: Any
 ) -> None:
-    """Streams, so `values` may hold iterators of any length."""
     with atomic_output(path, inputs=inputs) as file:
-        file.writelines(_TEMPLATES.get_template(template).generate(**values))
+        file.writelines(fill_page(template, **values))

@@ -1,6 +1,5 @@
 """Writes a sweep's scores as Markdown and CSV, in points from 0 to 100."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,12 +8,10 @@ from more_itertools import map_reduce
 from tabulate import tabulate
 
 from clar_allennlp.corpus import atomic_output
+from clar_allennlp.corpus.spreadsheets import Cells, write_rows
 from clar_allennlp.sweep.summary import Result, Row
 
 _RATES = ("precision", "recall", "f1")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-
-Cells = list[str | float | None]
 
 
 def markdown(rows: Sequence[Row], baseline: str) -> str:
@@ -77,10 +74,4 @@ def _write_csv(
     path: Path, headers: list[str], rows: Iterable[Cells], inputs: Sequence[str]
 ) -> None:
     with atomic_output(path, inputs=inputs) as file:
-        csv.writer(file).writerows([headers, *(map(_no_formula, row) for row in rows)])
-
-
-def _no_formula(cell: str | float | None) -> str | float | None:
-    """A spreadsheet shows what follows an apostrophe as text."""
-    risky = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if risky else cell
+        write_rows(file, [headers, *rows])

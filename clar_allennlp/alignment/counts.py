@@ -1,0 +1,26 @@
+"""How often predicates and arguments were aligned."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from sys import intern
+
+
+@dataclass
+class Counts:
+    """Each key has the source's name before the target's."""
+
+    predicates: Counter[tuple[str, ...]] = field(default_factory=Counter)  # two lemmas
+    arguments: Counter[tuple[str, ...]] = field(default_factory=Counter)  # those, and two roles
+    kinds: Counter[tuple[str, ...]] = field(default_factory=Counter)  # such as ("V", "N")
+
+    def add(self, other: "Counts") -> None:
+        for name, own in vars(self).items():
+            for key, count in getattr(other, name).items():
+                # Another process sends its own copy of each string.
+                own[key if key in own else tuple(map(intern, key))] += count
+
+    def roles(self) -> Counter[tuple[str, str]]:
+        roles = Counter[tuple[str, str]]()
+        for (_, _, source, target), count in self.arguments.items():
+            roles[source, target] += count
+        return roles

@@ -1,0 +1,110 @@
+"""Scores an alignment against a gold one."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from more_itertools import chunked, flatten, spy
+
+from clar_allennlp.alignment.assignment import Record
+from clar_allennlp.alignment.links import LinkFile, LinkLine, Links
+from clar_allennlp.alignment.pair import Link, SentencePair
+from clar_allennlp.alignment.settings import Settings
+from clar_allennlp.alignment.spool import Spool
+from clar_allennlp.corpus import CorpusError, StrPath, UserError, read_lines
+from clar_allennlp.corpus.jsonl import parse_json_lines
+from clar_allennlp.scoring import Tally
+
+_LINES_TO_RECOGNISE = 50
+
+
+class WordLinkScore:
+    """The alignment error rate of Och and Ney (2003)."""
+
+    def __init__(self) -> None:
+        self._hits = self._total = 0
+
+    def add(self, gold: Links, links: Iterable[Link]) -> None:
+        own, sure = set(links), set(gold.sure)
+        self._hits += len(own & sure) + len(own & sure.union(gold.possible))
+        self._total += len(own) + len(sure)
+
+    @property
+    def error_rate(self) -> float | None:
+        return 1 - self._hits / self._total if self._total else None
+
+
+class Evaluation:
+    """
+    The gold file, for `size` sentence pairs, is JSON Lines in the output's shape, or has word
+    links. Of those, the ones between two predicates are the gold pairs, and a possible link is
+    neither right nor wrong.
+    """
+
+    def __init__(
+        self, path: StrPath, size: int, settings: Settings, base: int | None, encoding: str
+    ) -> None:
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.words = WordLinkScore()
+        self._path, self._settings = path, settings
+        start, lines = spy(read_lines(path, encoding), _LINES_TO_RECOGNISE)
+        gold: Iterable[Any]
+        if any(line.lstrip().startswith("{") for _, line in start):
+            records = Spool(chunked(parse_json_lines(path, lines, _items), 1_000))
+            if (found := sum(map(len, records))) != size:
+                raise CorpusError(
+                    path, None, f"it has {found:,} line(s) for {size:,} sentence pair(s)"
+                )
+            gold = flatten(records)
+        else:
+            gold = LinkFile(path, lines, size, base, "--gold-base")
+        self._next_gold = partial(next, iter(gold))
+
+    def add(self, pair: SentencePair, record: Record) -> None:
+        """Takes the sentence pairs in order."""
+        gold, own = self._next_gold(), _items(record)
+        sizes = len(pair.source.words), len(pair.target.words)
+        if isinstance(gold, LinkLine):
+            links = gold.parse(*sizes)
+            self.words.add(links, pair.links or ())
+            sources, targets = ({f.predicate for f in self._settings.frames(s)} for s in pair[:2])
+            sure = {(i, j) for i, j in links.sure if i in sources and j in targets}
+            own["predicates"] -= set(links.possible) - sure
+            items = {"predicates": sure}
+        else:
+            number, items = gold
+            for item in flatten(items.values()):
+                if not (0 <= item[-2] < sizes[0] and 0 <= item[-1] < sizes[1]):
+                    cause = f"{item[-2]} and {item[-1]} are not 0-based positions in sentences of "
+                    raise CorpusError(self._path, number, f"{cause}{sizes[0]} and {sizes[1]} words")
+        for name, wanted in items.items():
+            self.tallies[name] += Tally.of(wanted, own[name])
+
+    def as_dict(self) -> dict[str, Any]:
+        scores: dict[str, Any] = {
+            name: tally.as_dict()
+            for name, tally in self.tallies.items()
+            if tally.gold or name == "predicates"
+        }
+        if self.words.error_rate is not None:
+            scores["word_error_rate"] = self.words.error_rate
+        return scores
+
+
+def _items(record: Any) -> dict[str, set[Any]]:
+    """The two predicate words are left out of the arguments, since every pair could claim them."""
+    items: dict[str, set[Any]] = {"predicates": set(), "arguments": set()}
+    try:
+        for pair in record["pairs"]:
+            predicates = pair["source"], pair["target"]
+            items["predicates"].add(predicates)
+            for argument in pair.get("arguments") or []:
+                if (heads := (argument["source"], argument["target"])) != predicates:
+                    items["arguments"].add(predicates + heads)
+        well_formed = all(type(n) is int for own in items.values() for item in own for n in item)
+    except (KeyError, TypeError):
+        well_formed = False
+    if not well_formed:
+        raise UserError('expected {"pairs": [{"source": 0, "target": 1, "arguments": [...]}]}')
+    return items

@@ -1,0 +1,97 @@
+"""Carries a source sentence's roles onto its translation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from operator import itemgetter
+from statistics import fmean
+
+from more_itertools import map_reduce
+
+from clar_allennlp.alignment.pair import Link, SentencePair, WordSet, tree_of, word_sets
+from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE, Settings
+from clar_allennlp.corpus import Argument, Frame, Sentence
+from clar_allennlp.corpus.spans import subtree
+from clar_allennlp.corpus.tags import predicate_kind
+
+
+def project(
+    pair: SentencePair, min_confidence: float = DEFAULT_CONFIDENCE, settings: Settings | None = None
+) -> Sentence:
+    """
+    The target, with the source's senses and roles in place of its own frames.
+
+    An argument's confidence is its `score` in the source, times how well the links support its new
+    head. A frame's is the mean over the source's arguments, with 0 for one that found no head: a
+    frame with gaps would teach a model to leave roles out. Both must reach `min_confidence`.
+    """
+    projector = _Projector(pair)
+    best: dict[int, tuple[float, Frame]] = {}
+    for frame in (settings or Settings()).frames(pair.source):
+        confidence, own = max(projector.candidates(frame), key=itemgetter(0), default=(0, frame))
+        rival, _ = best.get(own.predicate, (0, None))
+        if confidence >= min_confidence and confidence > rival:
+            kept = [a for a in own.arguments if (a.score or 0) >= min_confidence]
+            best[own.predicate] = confidence, replace(own, arguments=kept)
+    frames = [best[predicate][1] for predicate in sorted(best)]
+    return replace(pair.target, frames=frames, annotated=True, blind=False)
+
+
+class _Projector:
+    def __init__(self, pair: SentencePair) -> None:
+        self._source, self._target, links = pair
+        self._forward = _partners(links or ())
+        self._backward = _partners((j, i) for i, j in links or ())
+        self._source_tree, self._tree = tree_of(self._source), tree_of(self._target)
+        self._has_tree = any(self._tree)
+        self._has_tags = bool(self._target.pos or self._target.predicted_pos)
+
+    def candidates(self, frame: Frame) -> Iterator[tuple[float, Frame]]:
+        """The frame on each word of the same kind that its predicate is linked to."""
+        kind = predicate_kind(self._source, frame.predicate)
+        for word in sorted(self._forward.get(frame.predicate, ()) if frame.arguments else ()):
+            if not self._has_tags or predicate_kind(self._target, word) == kind:
+                yield self._frame(frame, word)
+
+    def _frame(self, frame: Frame, predicate: int) -> tuple[float, Frame]:
+        sets = {own.head: own for own in word_sets(frame, self._source_tree)[1:]}
+        arguments = []
+        for argument in frame.arguments:
+            support, head = 1.0, predicate
+            if argument.head != frame.predicate:
+                heads = self._heads(sets[argument.head], predicate)
+                support, head = max(heads, key=itemgetter(0), default=(0, 0))
+            score = support * (1 if argument.score is None else argument.score)
+            arguments.append((score, head, argument))
+        # A word takes the roles of one source word only: the surest.
+        origins = {head: own.head for _, head, own in sorted(arguments, key=itemgetter(0))}
+        kept = [
+            Argument(own.role, head, score=round(score, 4))
+            for score, head, own in sorted(arguments, key=itemgetter(1))
+            if score > 0 and origins[head] == own.head
+        ]
+        confidence = fmean([a.score or 0 for a in kept] + [0] * (len(arguments) - len(kept)))
+        return confidence, Frame(predicate, frame.sense, kept)
+
+    def _heads(self, argument: WordSet, predicate: int) -> Iterator[tuple[float, int]]:
+        """
+        Words that might head the argument, each with its support: the harmonic mean of the two
+        overlaps with its subtree. Without a tree, the words linked to its head share 1.
+        """
+        direct = self._forward.get(argument.head, set()) - {predicate}
+        if not self._has_tree:
+            yield from ((1 / len(direct), word) for word in sorted(direct))
+            return
+        reach = _linked(self._forward, argument.words)
+        for head in [*self._tree[predicate], *sorted(direct)]:  # a tie goes to the first
+            words = subtree(self._tree, head, {predicate})
+            if shared := len(reach.intersection(words)):
+                back = _linked(self._backward, words)
+                yield 2 / (len(reach) / shared + len(back) / len(back & {*argument.words})), head
+
+
+def _partners(links: Iterable[Link]) -> dict[int, set[int]]:
+    return map_reduce(links, lambda link: link[0], lambda link: link[1], set)
+
+
+def _linked(partners: dict[int, set[int]], words: Iterable[int]) -> set[int]:
+    return {other for word in words for other in partners.get(word, ())}

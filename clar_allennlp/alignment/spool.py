@@ -1,0 +1,29 @@
+"""Keeps a corpus on disk between passes, so that memory doesn't grow with it."""
+
+import pickle
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Spool(Generic[T]):
+    """A list that is written once and read often. Its file has no name, and goes when it does."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._sizes = []
+        for item in items:
+            self._sizes.append(self._file.write(zlib.compress(pickle.dumps(item), 1)))
+            self._file.flush()  # or a forked worker might write the buffer again
+
+    def __iter__(self) -> Iterator[T]:
+        offset = 0
+        for size in self._sizes:
+            self._file.seek(offset)
+            offset += size
+            yield pickle.loads(zlib.decompress(self._file.read(size)))

@@ -1,0 +1,80 @@
+"""Gives parallel text the roles and the word links that its files lack."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from more_itertools import constrained_batches
+
+from clar_allennlp.alignment.aligner import progress
+from clar_allennlp.alignment.pair import SentencePair
+from clar_allennlp.corpus import Frame, Sentence, StrPath
+from clar_allennlp.corpus.tags import tagged_verbs
+from clar_allennlp.data.parallel import ParallelText
+from clar_allennlp.data.requests import Request
+from clar_allennlp.inference.word_linker import DEFAULT_ENCODER, WordLinker
+
+if TYPE_CHECKING:  # it imports AllenNLP, which links alone don't need
+    from clar_allennlp.inference.labeller import Labeller
+
+_WINDOW_WORDS = 10_000  # their vectors are in memory together
+
+
+def choose_linker(name: str | None, layers: int | None, labeller: "Labeller | None") -> WordLinker:
+    """Unless told otherwise, the labeller's own frozen encoder, so that it runs only once."""
+    own = labeller.frozen_encoder if labeller else None
+    if own is not None and name is None and layers is None:
+        return WordLinker(own)
+    return WordLinker.load(name or DEFAULT_ENCODER, layers)
+
+
+def complete(
+    text: ParallelText,
+    linker: WordLinker | None,
+    labeller: "Labeller | None" = None,
+    languages: Sequence[str] = (),
+) -> Iterator[list[SentencePair]]:
+    """The text's chunks. `languages` names the sides to label: the source, or both."""
+    with progress("labelling" if labeller else "linking", text.size) as bar:
+        for chunk in text:
+            done: list[SentencePair] = []
+            for window in constrained_batches(chunk, _WINDOW_WORDS, get_len=_words, strict=False):
+                sides = [[pair.source for pair in window], [pair.target for pair in window]]
+                links = [pair.links for pair in window]
+                with linker.listening() if linker else nullcontext():
+                    for side, language in enumerate(languages):
+                        assert labeller is not None
+                        sides[side] = _label(labeller, sides[side], language, text.paths[side])
+                    pairs = [*map(SentencePair, *sides, links)]
+                    done += linker.link(pairs) if linker else pairs
+                bar.update(len(window))
+            yield done
+
+
+def _words(pair: SentencePair) -> int:
+    return len(pair.source.words) + len(pair.target.words)
+
+
+def _label(
+    labeller: "Labeller", sentences: list[Sentence], language: str, path: StrPath
+) -> list[Sentence]:
+    """A sentence that has roles keeps them."""
+    requests = (_request(labeller, s, language) for s in sentences if not _has_roles(s))
+    answers = labeller.stream(requests, path)
+    return [s if _has_roles(s) else next(answers).sentence for s in sentences]
+
+
+def _has_roles(sentence: Sentence) -> bool:
+    return sentence.annotated or any(frame.arguments for frame in sentence.frames)
+
+
+def _request(labeller: "Labeller", sentence: Sentence, language: str) -> Request:
+    """Without marks, each tagged verb is a predicate: a corpus may have taught only some."""
+    if sentence.frames or sentence.blind:
+        return Request(language, sentence, predicates_given=True)
+    verbs = tagged_verbs(sentence)
+    if verbs is None:
+        return Request(language, sentence)
+    no_others = labeller.verbs_only or labeller.model.heads_of(language).finder is None
+    return Request(language, replace(sentence, frames=[*map(Frame, verbs)]), no_others)

@@ -1,0 +1,40 @@
+"""Puts projected roles into the target language's own labels."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import tee
+
+from clar_allennlp.corpus import Sentence, StrPath, UserError
+from clar_allennlp.data.requests import Request
+from clar_allennlp.inference.archives import read_record
+from clar_allennlp.inference.labeller import Labeller
+
+
+def in_target_labels(
+    sentences: Iterable[Sentence], labeller: Labeller, archive: StrPath, source: str, target: str
+) -> Iterator[Sentence]:
+    """Roles go through CLAR's pairs, and the model names each sense."""
+    names = _closest_labels(archive, source, target)
+    renamed = (_rename(sentence, names) for sentence in sentences)
+    own, asked = tee(sentence for sentence in renamed if sentence.frames)
+    answers = labeller.stream(Request(target, s, predicates_given=True) for s in asked)
+    for sentence, answer in zip(own, answers, strict=True):
+        both = zip(sentence.frames, answer.sentence.frames, strict=True)
+        yield replace(sentence, frames=[replace(f, sense=other.sense) for f, other in both])
+
+
+def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str]:
+    record = read_record(archive)
+    for link in record.links if record else []:
+        if (link["source"], link["target"]) == (source, target) and link["pairs"]:
+            return {pair["source"]: pair["target"] for pair in reversed(link["pairs"])}
+    raise UserError(f"{archive}: CLAR paired no labels from {source} to {target} in this model")
+
+
+def _rename(sentence: Sentence, names: Mapping[str, str]) -> Sentence:
+    """Drops the roles without a pair, and the frames that lose all of theirs."""
+    frames = []
+    for frame in sentence.frames:
+        if kept := [replace(a, role=names[a.role]) for a in frame.arguments if a.role in names]:
+            frames.append(replace(frame, arguments=kept))
+    return replace(sentence, frames=frames)

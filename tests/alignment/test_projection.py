@@ -1,0 +1,89 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from allennlp.models.archival import archive_model
+
+from clar_allennlp.alignment.projection import project
+from clar_allennlp.clar.record import Record
+from clar_allennlp.cli.main import main
+from clar_allennlp.corpus import read_corpus
+from tests.alignment.pairs import DECIDE, GIVE, UNLINKED, links, write_pairs
+from tests.training import experiment, metrics, train
+
+
+def bare(pair, **changes):
+    return pair._replace(target=replace(pair.target, frames=[], annotated=False, **changes))
+
+
+def roles(sentence):
+    return {f.predicate: {a.head: a.role for a in f.arguments} for f in sentence.frames}
+
+
+@pytest.mark.parametrize("changes", [{}, {"heads": None, "pos": None}], ids=["tree", "words"])
+def test_roles_follow_the_links(changes):
+    projected = project(bare(GIVE, **changes))
+    assert roles(projected) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
+    assert projected.frames[0].sense == "gave.01"
+
+
+def test_the_tree_finds_a_head_that_has_no_link():
+    pair = GIVE._replace(links=links("0-0 1-6 2-2 5-4"))
+    assert roles(project(pair)) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
+
+
+def test_a_frame_with_gaps_is_dropped():
+    pair = GIVE._replace(links=links("0-0 1-6"))
+    assert roles(project(pair)) == {}
+    assert roles(project(pair, min_confidence=0.3)) == {6: {0: "ARG0"}}
+
+
+def test_a_doubtful_source_role_is_dropped():
+    [frame] = GIVE.source.frames
+    arguments = [replace(a, score=s) for a, s in zip(frame.arguments, [0.9, 0.4, 0.8], strict=True)]
+    source = replace(GIVE.source, frames=[replace(frame, arguments=arguments)])
+    [projected] = project(GIVE._replace(source=source)).frames
+    assert [(a.role, a.score) for a in projected.arguments] == [("ARG0", 0.9), ("ARG1", 0.8)]
+
+
+def test_a_noun_gives_no_frame_to_a_verb():
+    assert roles(project(DECIDE)) == {3: {2: "ARG0", 4: "ARG1"}}
+
+
+def test_the_file_trains_like_any_other(tmp_path, tiny_bert):
+    files = write_pairs(tmp_path, [bare(GIVE), bare(UNLINKED), bare(DECIDE)])
+    output = tmp_path / "projected.conll09"
+    assert main(["project", *files, "--output", str(output)]) == 0
+    assert [sentence.words[0] for sentence in read_corpus(output)] == ["Ann", "dass"]
+    data = {"de": {"train": output, "dev": output}}
+    config = experiment(
+        tiny_bert, data=data, method="monolingual", batches_per_epoch=40, learning_rate=0.02
+    )
+    assert metrics(train(config, tmp_path / "run"))["best_validation_de_argument_f1"] > 0.5
+
+
+def test_target_labels_come_from_the_pairs_and_senses_from_the_model(tmp_path, tiny_run):
+    (tmp_path / "en").write_text("She wrote the child a letter .\n")
+    (tmp_path / "de").write_text("Sie schrieb dem Kind einen Brief .\n")
+    (tmp_path / "links").write_text("0-0 1-1 2-2 3-3 4-4 5-5\n")
+    files = [str(tmp_path / name) for name in ("en", "de", "links", "out.conll09")]
+    arguments = ["project", *files[:2], "--links", files[2], "--output", files[3]]
+    arguments += ["--archive", str(tmp_path / "paired.tar.gz"), "--target-labels", "--languages"]
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    record = Record.read(run)
+    pairs = [("ARG0", "A0"), ("ARG1", "A1"), ("ARG0", "ZEIT")]  # the closest comes first
+    record.links[0]["pairs"] = [{"source": source, "target": target} for source, target in pairs]
+    record.write(run)
+    archive_model(run, archive_path=tmp_path / "paired.tar.gz")
+    assert main([*arguments, "en", "de"]) == 0
+    [sentence] = read_corpus(files[3])
+    assert roles(sentence) == {1: {0: "A0", 5: "A1"}}
+    assert sentence.frames[0].sense == "schreiben.01"
+    assert main([*arguments, "en", "en"]) == 1
+
+
+def test_nothing_to_project_leaves_no_file(tmp_path, capsys):
+    output = tmp_path / "out.conll09"
+    assert main(["project", *write_pairs(tmp_path, [UNLINKED]), "--output", str(output)]) == 1
+    assert "no role could be projected" in capsys.readouterr().err
+    assert not output.exists()
