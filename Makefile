@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test
+.PHONY: install demo test test-install
 
 install: .venv/installed
 
@@ -25,3 +25,7 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2
+
+# Installs a wheel into a new environment of $(PYTHON), then trains and labels there.
+test-install:
+	tests/install/check.sh $(PYTHON)

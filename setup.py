@@ -59,7 +59,7 @@ setup(
             "tabulate",
         ],
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
-        "jsonnet>=0.19",
+        "jsonnet>=0.18",
         "more-itertools>=9",
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],

@@ -73,12 +73,12 @@ embedders {
 
     assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
     assert std.length(std.set(languages)) == std.length(languages) : 'the source and the targets must differ';
-    assert std.all([
+    assert !std.member([
       if !has(language, 'train') then error 'data.%s has no train file' % language
-      else std.all([oneOf('a key of data.' + language, key, corpusKeys) == key for key in std.objectFields(data[language])])
+      else std.filter(function(key) oneOf('a key of data.' + language, key, corpusKeys) != key, std.objectFields(data[language])) == []
       for language in languages
       if pick('a language', language, data) != null
-    ]);
+    ], false);
     {
       random_seed: seed,
       numpy_seed: seed,

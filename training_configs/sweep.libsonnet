@@ -1,4 +1,5 @@
 // A sweep is one call of `grid`, for `clar sweep`. docs/sweeps.md describes every option.
+local allStrings(values) = std.filter(std.isString, values) == values;
 local nameOf(setting) = if std.isString(setting) then setting else setting.name;
 local distinct(items) = items != [] && std.length(std.set(items)) == std.length(items);
 
@@ -10,7 +11,7 @@ local testKeys = fileKeys + ['language', 'metric', 'merge'];
 local checked(name, test, metric) =
   local merge = std.get(test, 'merge', {});
   assert 'language' in test && 'path' in test : "the test '%s' needs a language and a path" % name;
-  assert merge == 'pairs' || std.isObject(merge) && std.all(std.map(std.isString, std.objectValues(merge)))
+  assert merge == 'pairs' || std.isObject(merge) && allStrings(std.objectValues(merge))
          : "merge is 'pairs', or an object from label to merged label";
   {
     name: name,
@@ -46,7 +47,7 @@ local checked(name, test, metric) =
       assert best != [] : "the setting '%s' has no test" % nameOf(setting);
       best + if last_epoch then [test { last_epoch: true } for test in best] else [];
 
-    assert std.all(std.map(std.isString, methods + names)) : 'methods and settings are named by strings';
+    assert allStrings(methods + names) : 'methods and settings are named by strings';
     assert distinct(methods) && distinct(names) && distinct(seeds)
            : 'methods, settings and seeds each need at least one item, and none twice';
     {

@@ -18,8 +18,12 @@ class Spool(Generic[T]):
         weakref.finalize(self, self._file.close)
         self._sizes = []
         for item in items:
-            self._sizes.append(self._file.write(zlib.compress(pickle.dumps(item), 1)))
-            self._file.flush()  # or a forked worker might write the buffer again
+            try:
+                self._sizes.append(self._file.write(zlib.compress(pickle.dumps(item), 1)))
+                self._file.flush()  # or a forked worker might write the buffer again
+            except OSError as error:
+                error.filename = f"{tempfile.gettempdir()} (set TMPDIR to use another folder)"
+                raise
 
     def __iter__(self) -> Iterator[T]:
         offset = 0

@@ -6,7 +6,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from clar_allennlp.cli import align, bundle, convert, init, label, project, report, score, sweep
+from clar_allennlp.cli import (
+    align,
+    bundle,
+    cache,
+    convert,
+    init,
+    label,
+    project,
+    report,
+    score,
+    sweep,
+)
+from clar_allennlp.compat.installation import ALLENNLP_MODULES, missing_step
 from clar_allennlp.corpus import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
@@ -14,6 +26,7 @@ from clar_allennlp.corpus import UserError
 COMMANDS = (
     align,
     bundle,
+    cache,
     convert,
     init,
     label,
@@ -25,6 +38,8 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if step := missing_step():
+        print(f"clar: {step}", file=sys.stderr)
     parser = argparse.ArgumentParser(
         prog="clar", description="Cross-lingual semantic role labelling."
     )
@@ -47,6 +62,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(args, "the output was closed before the end", code=141)
     except OSError as error:
         return _fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in ALLENNLP_MODULES:
+            raise
+        return _fail(args, "this command needs AllenNLP")
     except UserError as error:
         return _fail(args, str(error))
     return code or 0

@@ -3,12 +3,33 @@
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any
 
 # The folder of a run that every archive takes along, whatever `include_in_archive` says.
 EXTRAS_FOLDER = "clar"
+
+
+def archive_whole(
+    archive_model: Callable[..., Any],
+    serialization_dir: str,
+    weights: str = "best.th",
+    archive_path: str | None = None,
+    include_in_archive: list[str] | None = None,
+) -> str:
+    """Calls AllenNLP's function so that a kill or a full disk leaves no half archive."""
+    target = Path(archive_path or serialization_dir)
+    target = target / "model.tar.gz" if target.is_dir() else target
+    partial = target.with_name(f".{target.name}.partial")
+    names = list(dict.fromkeys([*(include_in_archive or []), EXTRAS_FOLDER]))
+    try:
+        archive_model(serialization_dir, weights, partial, names)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+    return str(target)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive
+from clar_allennlp.compat.archives import archive_whole, extracted_archive
 
 Patch = Callable[[Any], Iterator[None]]
 _PATCHES: dict[str, Callable[[Any], AbstractContextManager[None]]] = {}
@@ -157,16 +157,13 @@ def _default_the_run_folder(module: Any) -> Iterator[None]:
 
 
 @_around("allennlp.models.archival")
-def _extract_safely_and_archive_our_folder(module: Any) -> Iterator[None]:
+def _open_and_write_archives_safely(module: Any) -> Iterator[None]:
     yield
+    from clar_allennlp.compat.weights import only_tensors
+
     module.extracted_archive = extracted_archive
-    archive_model = module.archive_model
-
-    def with_extras(*args: Any, include_in_archive: list[str] | None = None, **kwargs: Any) -> str:
-        names = dict.fromkeys([*(include_in_archive or []), EXTRAS_FOLDER])
-        return archive_model(*args, include_in_archive=list(names), **kwargs)
-
-    module.archive_model = with_extras
+    module._load_model = only_tensors()(module._load_model)
+    module.archive_model = functools.partial(archive_whole, module.archive_model)
 
 
 @_around("allennlp.commands.predict")

@@ -1,5 +1,6 @@
 """Streams word vectors in the text format of MUSE, fastText and GloVe."""
 
+import re
 from collections.abc import Container, Iterator
 
 import numpy
@@ -8,6 +9,8 @@ from allennlp.common.tqdm import Tqdm
 from clar_allennlp.corpus import CorpusError, read_lines
 from clar_allennlp.data.reader import local_path
 
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,eE+-]*")
+
 
 def read_vectors(
     path: str, first: int, wanted: Container[str], encoding: str = "utf-8"
@@ -15,8 +18,7 @@ def read_vectors(
     """The `first` rows, and any later row whose word in lower case is `wanted`."""
     width = rows = 0
     for number, line in Tqdm.tqdm(read_lines(local_path(path), encoding), desc="reading vectors"):
-        # Only a space or a tab separates: a word may hold a no-break space.
-        word, _, numbers = line.replace("\t", " ").strip(" ").partition(" ")
+        word, numbers = _split(line, width)
         if not word or (rows >= first and word.lower() not in wanted):
             continue
         if not width and word.isdecimal() and numbers.strip().isdecimal():
@@ -39,3 +41,17 @@ def read_vectors(
         yield word, vector
     if not rows:
         raise CorpusError(path, None, "found no line with a word and its numbers")
+
+
+def _split(line: str, width: int) -> tuple[str, str]:
+    """Only a space or a tab separates. A word may hold spaces, unless a number follows one."""
+    line = line.strip(" \t")
+    word, tab, numbers = line.partition("\t")
+    if tab:
+        return word.strip(" "), numbers
+    word, _, numbers = line.partition(" ")
+    if 0 < width <= numbers.count(" "):
+        others = line.rsplit(" ", width)
+        if not any(map(_NUMBER.fullmatch, others[0].split(" ")[1:])):
+            return others[0].rstrip(" "), " ".join(others[1:])
+    return word, numbers

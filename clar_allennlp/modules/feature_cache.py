@@ -16,6 +16,11 @@ def cache_directory() -> Path:
     return Path(os.environ.get("CLAR_CACHE") or platformdirs.user_cache_dir("clar_allennlp"))
 
 
+def cache_files() -> list[Path]:
+    """With their journals. The folder may be one that the user also keeps other things in."""
+    return sorted(cache_directory().glob(f"features-{'?' * 32}.sqlite*"))
+
+
 class FeatureCache:
     """
     One SQLite file for each encoder, named by a hash of all that decides its output. Within it,

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import tarfile
 
 import pytest
 import torch
@@ -12,7 +11,6 @@ from allennlp.data.token_indexers import (
     PretrainedTransformerMismatchedIndexer,
 )
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
-from allennlp.models.archival import load_archive
 from allennlp.modules.token_embedders import (
     PretrainedTransformerEmbedder,
     PretrainedTransformerMismatchedEmbedder,
@@ -75,17 +73,3 @@ def test_the_srl_reader_of_allennlp_models_splits_words(tiny_bert):
     reader = SrlReader(bert_model_name=tiny_bert)
     instance = reader.text_to_instance([Token("the"), Token("xq")], [0, 1])
     assert [token.text for token in instance["tokens"]] == ["[CLS]", "the", "x", "##q", "[SEP]"]
-
-
-@pytest.mark.parametrize("kind", ["parent", "absolute", "link"])
-def test_an_archive_writes_nothing_outside_its_folder(tmp_path, monkeypatch, kind):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    names = {"parent": "../outside", "absolute": str(tmp_path / "outside"), "link": "link"}
-    member = tarfile.TarInfo(names[kind])
-    if kind == "link":
-        member.type, member.linkname = tarfile.SYMTYPE, str(tmp_path)
-    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
-        archive.addfile(member)
-    with pytest.raises(tarfile.ExtractError, match="no plain file"):
-        load_archive(tmp_path / "model.tar.gz")
-    assert [path.name for path in tmp_path.iterdir()] == ["model.tar.gz"]

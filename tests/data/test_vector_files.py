@@ -29,6 +29,13 @@ def test_files_as_people_save_them(tmp_path, text):
     assert read(tmp_path, text) == EXPECTED
 
 
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_words_with_spaces_and_odd_signs(tmp_path, separator):
+    words = ["#", "_", '"', "New York", ". . .", "é"]
+    rows = [separator.join([word.replace("é", "e\u0301"), "1", "-2e-1"]) for word in words]
+    assert read(tmp_path, "\n".join(rows)) == [(word, pytest.approx([1, -0.2])) for word in words]
+
+
 def test_later_rows_are_kept_only_for_wanted_words(tmp_path):
     assert read(tmp_path, ROWS, first=1, wanted={"rare"}) == [EXPECTED[0], EXPECTED[3]]
 
@@ -37,6 +44,7 @@ def test_later_rows_are_kept_only_for_wanted_words(tmp_path):
     ("text", "message"),
     [
         ("2 2\na 1 2\nb 1\n", "vec:3: expected 2 numbers, but found 1"),
+        ("2 2\na 1 2\nb 1 2 3\n", "vec:3: expected 2 numbers, but found 3"),
         ("2 3\na 1 2\n", "vec:2: expected 3 numbers, but found 2"),
         ("a 1 2\nb 1,5 2\n", "vec:2: expected a word and numbers"),
         ("a 1 nan\n", "vec:1: .* not a finite number"),

@@ -4,12 +4,13 @@ local fasttextUrl(language) =
 local museUrl(language) =
   'https://dl.fbaipublicfiles.com/arrival/vectors/wiki.multi.%s.vec' % language;
 
-local static(url, files, max_vectors) = {
+local static(url, files, max_vectors, encoding) = {
   indexer: { type: 'language_id', namespace: 'vectors', lowercase_tokens: true },
   embedder(languages):: {
     type: 'static_vectors',
     files: { [name]: if name in files then files[name] else url(name, languages) for name in languages },
     max_vectors: max_vectors,
+    encoding: encoding,
   },
   parameter_groups: [],
 };
@@ -35,12 +36,12 @@ local static(url, files, max_vectors) = {
   },
 
   // `files` maps a language to a path or URL. Other languages use the published vectors.
-  fasttext(files={}, max_vectors=200000)::
-    static(function(name, languages) fasttextUrl(name), files, max_vectors),
+  fasttext(files={}, max_vectors=200000, encoding='utf-8')::
+    static(function(name, languages) fasttextUrl(name), files, max_vectors, encoding),
 
   // MUSE has no Chinese. With Chinese, every language takes aligned fastText, to share one space.
-  muse(files={}, max_vectors=200000)::
+  muse(files={}, max_vectors=200000, encoding='utf-8')::
     local url(name, languages) =
       if std.member(languages, 'zh') then fasttextUrl(name) else museUrl(name);
-    static(url, files, max_vectors),
+    static(url, files, max_vectors, encoding),
 }

@@ -1,0 +1,17 @@
+"""Notices that the install's second step, for Python 3.11 and later, was skipped."""
+
+import shlex
+import sys
+from importlib.util import find_spec
+
+ALLENNLP_MODULES = ("allennlp", "allennlp_models")
+
+
+def missing_step() -> str | None:
+    if all(map(find_spec, ALLENNLP_MODULES)):
+        return None
+    pins = " ".join(f"{name.replace('_', '-')}==2.10.1" for name in ALLENNLP_MODULES)
+    return (
+        "AllenNLP is not installed, and training and labelling need it. Run:\n"
+        f"  {shlex.quote(sys.executable)} -m pip install --no-deps {pins}"
+    )

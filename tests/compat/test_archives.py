@@ -1,0 +1,77 @@
+import shutil
+import tarfile
+
+import pytest
+import torch
+from allennlp.models.archival import archive_model, load_archive
+
+from clar_allennlp.cli.main import main
+
+
+@pytest.mark.parametrize("kind", ["parent", "absolute", "link"])
+def test_an_archive_writes_nothing_outside_its_folder(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    names = {"parent": "../outside", "absolute": str(tmp_path / "outside"), "link": "link"}
+    member = tarfile.TarInfo(names[kind])
+    if kind == "link":
+        member.type, member.linkname = tarfile.SYMTYPE, str(tmp_path)
+    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
+        archive.addfile(member)
+    with pytest.raises(tarfile.ExtractError, match="no plain file"):
+        load_archive(tmp_path / "model.tar.gz")
+    assert [path.name for path in tmp_path.iterdir()] == ["model.tar.gz"]
+
+
+class Marker:
+    """Unpickling it creates a file."""
+
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return open, (self.path, "w")
+
+
+@pytest.fixture
+def refusal(tmp_path, tiny_run, capsys):
+    """What `clar label` says of the run's archive with other weights."""
+
+    def label(change, **options):
+        run = shutil.copytree(tiny_run, tmp_path / "run")
+        torch.save(change(torch.load(run / "best.th")), run / "best.th", **options)
+        (tmp_path / "in.txt").write_text("Sie kam.")
+        assert (
+            main(["label", archive_model(run), str(tmp_path / "in.txt"), "--language", "de"]) == 1
+        )
+        return capsys.readouterr().err
+
+    return label
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_weights_run_no_code(tmp_path, refusal, zipped):
+    marker = Marker(tmp_path / "marker")
+    message = refusal(lambda state: {**state, "x": marker}, _use_new_zipfile_serialization=zipped)
+    assert "not a whole, plain model archive" in message
+    assert not (tmp_path / "marker").exists()
+
+
+def test_an_unknown_format_version(refusal):
+    assert "format version 99" in refusal(lambda s: {**s, "format_version": torch.tensor(99)})
+
+
+def test_missing_weights(refusal):
+    message = refusal(lambda state: {k: v for k, v in state.items() if "roles" not in k})
+    assert "heads.de_heads.roles.weight" in message
+
+
+def test_a_full_disk_leaves_the_earlier_archive(tmp_path, tiny_run, monkeypatch):
+    def full(*args, **kwargs):
+        raise OSError("no space left")
+
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    before = {path: path.stat().st_size for path in run.iterdir()}
+    monkeypatch.setattr(tarfile.TarFile, "addfile", full)
+    with pytest.raises(OSError, match="no space left"):
+        archive_model(run)
+    assert {path: path.stat().st_size for path in run.iterdir()} == before

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Follows the README as a new user does, in a new environment outside the checkout.
+#
+#     tests/install/check.sh PYTHON [wheel|git]
+set -euo pipefail
+python=$1
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+home=$(mktemp -d)
+trap 'rm -rf "$home"' EXIT
+cd "$home"
+export CLAR_CACHE=$home/cache
+
+"$python" -m venv env
+source env/bin/activate
+if [[ ${2:-wheel} == git ]]; then
+    package=git+file://$checkout
+else
+    # From a copy, so that no earlier build's files get into the wheel.
+    mkdir source
+    git -C "$checkout" ls-files -z --cached --others --exclude-standard |
+        tar -C "$checkout" --null --ignore-failed-read -cT - | tar -xC source
+    pip wheel --quiet --no-deps ./source
+    package=$(echo clar_allennlp-*.whl)
+fi
+pip install --quiet --no-compile "$package"
+
+if python -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+    second_step=$(clar init . 2>&1 | grep 'pip install --no-deps')
+    grep -F -- "pip ${second_step#* pip }" "$checkout/README.md"
+    eval "$second_step --quiet"
+    clar init .
+    allennlp train training_configs/en_de_clar.jsonnet --include-package clar_allennlp >log 2>&1 ||
+        { tail -n 40 log; exit 1; }
+    if grep -E 'Warning:|could not be loaded' log; then exit 1; fi
+    echo "Die Lehrerin gab dem Kind ein Buch." |
+        clar label runs/en_de_clar/model.tar.gz --language de | grep geben.01
+else
+    # AllenNLP's own pins. That transformers can't load mBERT from safetensors, so these tests
+    # train, predict and align with a tiny local encoder.
+    pip check
+    clar init .
+    cp -r "$checkout/tests" "$checkout/pyproject.toml" .
+    pytest -q tests/compat/test_{allennlp_command,archives}.py tests/inference tests/cli/test_label.py \
+        tests/alignment/test_{matcher,projection}.py
+fi
+pip list 2>/dev/null | grep -E '^(torch|transformers) '
