@@ -1,20 +1,28 @@
-// What the schedule, the pairs and unlabelled text each add, with 50 labelled sentences.
+// What the optimizer, the schedule, the pairs and unlabelled text each add, with 50 labelled sentences.
+local fast = (import '../training_configs/parts/architectures.libsonnet').fast;
 local sweep = import '../training_configs/sweep.libsonnet';
 local transfer = import 'transfer.libsonnet';
 
-local variants = {
-  polyglot: { method: 'polyglot' },
-  'clar without pairs': { options: { matcher: { keep: 0 } } },
-  clar: {},
-  'clar with unlabelled text': { unlabelled: true },
-};
+local variants(setting, seed) =
+  local run(method, options={}, unlabelled=false, epochs=8) =
+    transfer.config(method, setting, seed, options, unlabelled, epochs);
+  {
+    polyglot: run('polyglot'),
+    "polyglot with clar's optimizer": run('polyglot') { trainer+: fast.transfer_trainer },
+    'clar with AdamW': run('clar') {
+      trainer+: { optimizer: fast.trainer.optimizer { lr: 0.003 }, moving_average:: null },
+    },
+    'clar without pairs': run('clar', options={ matcher: { keep: 0 } }),
+    clar: run('clar'),
+    'polyglot, twice the steps': run('polyglot', epochs=16),
+    'clar with unlabelled text, twice the steps': run('clar', unlabelled=true, epochs=16),
+  };
 
 sweep.grid(
-  methods=['polyglot', 'clar without pairs', 'clar', 'clar with unlabelled text'],
+  methods=std.objectFields(variants(null, null)),
+  baseline='polyglot',
   settings=transfer.atSize(50),
-  config=function(name, setting, seed)
-    local variant = { method: 'clar', options: {}, unlabelled: false } + variants[name];
-    transfer.config(variant.method, setting, seed, variant.options, variant.unlabelled),
+  config=function(name, setting, seed) variants(setting, seed)[name],
   tests=transfer.tests,
   metric='arguments',
   means={ 'mean 50': transfer.atSize(50) },

@@ -8,8 +8,8 @@ import re
 import sys
 from collections import Counter
 
+from common import sentences
 from tabulate import tabulate
-from timing import sentences
 
 from clar_allennlp.corpus import Argument, Frame, sentence_from_json, sentence_to_json
 from clar_allennlp.corpus.spans import add_spans

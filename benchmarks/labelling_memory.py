@@ -4,13 +4,11 @@ Peak memory of the real `clar label` command at one size and at ten times that s
     python benchmarks/labelling_memory.py ARCHIVE
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import sentences
+from common import peak_memory, sentences
 
 from clar_allennlp.corpus import write_corpus
 
@@ -20,8 +18,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             source, output = Path(folder, "in.conll09"), Path(folder, "out.jsonl")
             write_corpus(corpus[:count], source)
-            clar = [Path(sys.executable).with_name("clar"), "label", sys.argv[1], source]
-            process = subprocess.Popen([*clar, "--language", "en", "--output", output])
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            print(f"{count} sentences: {usage.ru_maxrss / 1024:.0f} MiB")
+            peak = peak_memory(
+                ["label", sys.argv[1], source, "--language", "en", "--output", output]
+            )
+            print(f"{count} sentences: {peak:.0f} MiB")

@@ -19,9 +19,9 @@ from allennlp.commands import predict
 from allennlp.data import Token, Vocabulary
 from allennlp.predictors import Predictor
 from allennlp_models.structured_prediction import SrlBert, SrlReader
+from common import MBERT, seconds, sentences, spread
 from more_itertools import chunked
 from tabulate import tabulate
-from timing import MBERT, seconds, sentences, spread
 from transformers import AutoModel, AutoTokenizer
 
 from clar_allennlp.cli.main import main as clar

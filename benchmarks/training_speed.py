@@ -13,7 +13,7 @@ import _jsonnet
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.common.util import prepare_environment
-from timing import seconds, spread
+from common import seconds, spread
 
 import clar_allennlp.plugin  # noqa: F401
 

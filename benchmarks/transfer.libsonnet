@@ -19,7 +19,7 @@ local english = 2500;
     },
   },
 
-  config(method, setting, seed, options={}, unlabelled=false)::
+  config(method, setting, seed, options={}, unlabelled=false, epochs=8)::
     local target = setting.language;
     local train = corpora.file(target, 'train');
     local isBaseline = method != 'clar';
@@ -37,7 +37,7 @@ local english = 2500;
       target=target,
       method=method,
       seed=seed,
-      epochs=if unlabelled then 10 else 8,
+      epochs=epochs,
       // Even so, `monolingual` takes as many steps on the target as any other method.
       batches_per_epoch=if method == 'monolingual' then 52 else 100,
       // The baselines did best with these. `clar` keeps its defaults.

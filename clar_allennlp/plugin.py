@@ -9,5 +9,6 @@ import clar_allennlp.models.polyglot_srl
 import clar_allennlp.models.self_training
 import clar_allennlp.models.srl_vectors
 import clar_allennlp.modules.bilstm
+import clar_allennlp.modules.shampoo
 import clar_allennlp.modules.static_vectors
 import clar_allennlp.modules.transformer_embedder  # noqa: F401

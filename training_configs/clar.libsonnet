@@ -68,7 +68,7 @@ embedders {
     local callback = std.mergePatch(recipe.callback, clar) + replaced;
     local targetFactor = if recipe.source_first && mix == null then recipe.target_factor else 1;
     local firstTextEpoch = std.max(recipe.self_training.first_epoch, callback.warmup_epochs);
-    local decays = 'learning_rate_scheduler' in network.trainer;
+    local trainer = network.trainer + if recipe.source_first then std.get(network, 'transfer_trainer', {}) else {};
     local batchSize = if batch_size == null then network.batch_size else batch_size;
 
     assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
@@ -128,11 +128,10 @@ embedders {
         },
       },
 
-      trainer: network.trainer {
+      trainer: trainer {
         num_epochs: epochCount,
-        [if decays then 'learning_rate_scheduler']+: recipe.decay,
         optimizer+: {
-          lr: if learning_rate != null then learning_rate else super.lr * (if decays then recipe.rate_factor else 1),
+          [if learning_rate != null then 'lr']: learning_rate,
           parameter_groups+: embedder.parameter_groups,
         },
         [if watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in watched],

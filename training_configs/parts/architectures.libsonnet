@@ -32,6 +32,13 @@
       grad_norm: 1.0,
       num_epochs: 12,
     },
+    // What method='clar' changes, for a source that trains first.
+    transfer_trainer: {
+      optimizer+: { type: 'shampoo', matrices: '^(sentence_encoder|role_encoder|syntax)\\.', lr: 3e-3 },
+      // Enough of the learning rate is left for the targets, and an average takes out its noise.
+      learning_rate_scheduler+: { type: 'polynomial_decay', power: 0.5 },
+      moving_average: { type: 'exponential', decay: 0.99 },
+    },
   },
 
   // Section 2 and appendix B of Jindal et al. (2020).

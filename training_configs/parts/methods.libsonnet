@@ -2,7 +2,7 @@
 local part(share, epochs) = std.min(std.floor(share * epochs + 0.5), epochs - 1);
 
 function(epochs, has_unlabelled) {
-  polyglot: { uses_source: true, source_first: false, decay: {}, rate_factor: 1 },
+  polyglot: { uses_source: true, source_first: false },
   monolingual: self.polyglot { uses_source: false },
 
   // The callback's own defaults are the paper's.
@@ -12,12 +12,9 @@ function(epochs, has_unlabelled) {
   clar: self.polyglot {
     source_first: true,
     target_factor: 5,  // the targets make up for the batches that they missed
-    // With a decaying learning rate, these two leave enough of it for them.
-    decay: { type: 'polynomial_decay', power: 0.5 },
-    rate_factor: 1.5,
-    [if has_unlabelled then 'self_training']: { first_epoch: part(0.7, epochs), factor: 3 },
+    [if has_unlabelled then 'self_training']: { first_epoch: part(0.5, epochs), factor: 3 },
     callback: {
-      warmup_epochs: part(if has_unlabelled then 0.3 else 0.4, epochs),
+      warmup_epochs: part(if has_unlabelled then 0.2 else 0.4, epochs),
       matcher: { type: 'behaviour', keep: 'all', targets_per_source: 100, max_cost: 0.72 },
       start: { type: 'paired_rows' },
       transform: { type: 'identity' },

@@ -1,0 +1,70 @@
+"""An optimizer under which a source language's encoder carries over better to other languages."""
+
+import re
+from typing import Any
+
+import torch
+from allennlp.training.optimizers import AdamWOptimizer, Optimizer
+
+_NARROWEST = 64  # a narrower matrix is a table of features rather than a layer
+_MOMENTUM = 0.9
+_SIZE = 0.17  # a step's root mean square, over the learning rate; about that of Adam's steps
+_DAMPING = 0.01
+_STEPS_PER_ROOT = 20
+
+
+@Optimizer.register("shampoo")
+class Shampoo(AdamWOptimizer):
+    """
+    AdamW, except for the weight matrices whose names match the regular expression `matrices`.
+    Their momentum is whitened along its shorter side: one-sided Shampoo (Gupta et al., 2018).
+
+    Muon, which whitens each step afresh, gained as much, but doubled the time of a step on a CPU.
+    """
+
+    def __init__(
+        self, model_parameters: list[tuple[str, torch.nn.Parameter]], matrices: str, **kwargs: Any
+    ) -> None:
+        super().__init__(model_parameters, **kwargs)
+        self._matrices = {
+            parameter
+            for name, parameter in model_parameters
+            if re.search(matrices, name) and parameter.dim() == 2
+            if min(parameter.shape) >= _NARROWEST
+        }
+
+    @torch.no_grad()
+    def step(self) -> None:
+        gradients = {}
+        for group in self.param_groups:
+            for weights in group["params"]:
+                if weights in self._matrices and weights.grad is not None:
+                    change = _direction(weights.grad, self.state[weights])
+                    weights.mul_(1 - group["lr"] * group["weight_decay"])
+                    weights.sub_(change, alpha=_SIZE * group["lr"])
+                    gradients[weights], weights.grad = weights.grad, None  # so that Adam skips it
+        super().step()
+        for weights, gradient in gradients.items():
+            weights.grad = gradient
+
+
+def _direction(gradient: torch.Tensor, state: dict[str, torch.Tensor]) -> torch.Tensor:
+    """With a root mean square of 1."""
+    if not state:
+        state["step"], state["momentum"] = torch.tensor(0.0), torch.zeros_like(gradient)
+        state["products"] = gradient.new_zeros([min(gradient.shape)] * 2)
+    step = int(state["step"])
+    state["step"] += 1
+    ahead = gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)  # Nesterov
+    is_tall = gradient.size(0) > gradient.size(1)
+    rows = ahead.T if is_tall else ahead
+    if step % 2 == 0:  # the products change slowly, and cost as much as the step itself
+        state["products"].lerp_(rows @ rows.T, 0.1 if step else 1.0)
+    if step % _STEPS_PER_ROOT == 0 or step in (2, 4, 8):
+        # Scaled, since a gradient may be all but zero.
+        scale = state["products"].diagonal().mean().clamp(min=1e-30)
+        values, vectors = torch.linalg.eigh(state["products"] / scale)
+        state["root"] = (vectors * (values.clamp(min=0) + _DAMPING) ** -0.5) @ vectors.T
+    rows = state["root"] @ rows
+    rows = rows / (rows.square().mean().sqrt() + 1e-12)
+    return rows.T if is_tall else rows
