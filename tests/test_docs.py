@@ -1,6 +1,7 @@
 """Runs the manual's snippets, with a tiny model in place of the demo's."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -9,6 +10,11 @@ from pathlib import Path
 
 import _jsonnet
 import pytest
+
+from clar_allennlp.cli.main import main
+from clar_allennlp.inference.word_linker import DEFAULT_ENCODER
+from tests.corpus.samples import CONLLU, UP1, UP2
+from tests.stand_ins import sample_file
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,12 +42,42 @@ def test_the_example_config(page):
     assert set(config["train_data_path"]) == {"en", "fi"}
 
 
-def test_three_lines_of_python(tmp_path, tiny_run, monkeypatch):
+@pytest.fixture
+def after_the_demo(tmp_path, tiny_run, tiny_bert, monkeypatch):
+    """The working folder of a reader, with tiny stand-ins for the demo's model and for mBERT."""
     shutil.copytree(tiny_run, tmp_path / "runs" / "demo")
     monkeypatch.chdir(tmp_path)
+    assert main(["init", "."]) == 0
+    shutil.copytree(tiny_bert, DEFAULT_ENCODER)  # a folder of that name comes before the hub
+    for name in "gold", "system", "blind":
+        shutil.copy(sample_file("de", "dev"), f"{name}.conll09")
+    Path("de-up-dev.conllu").write_text(UP1, encoding="utf-8")
+    Path("de_gsd-up-dev.conllup").write_text(UP2, encoding="utf-8")
+    Path("de_gsd-ud-dev.conllu").write_text(CONLLU, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", ["data", "prediction", "alignment"])
+def test_the_commands_of_a_page(after_the_demo, page):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = "".join(snippets(f"docs/{page}.md", "sh"))
+    assert "clar " in script
+    subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], env=os.environ | {"PATH": path}, check=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("page", "outcome"),
+    [
+        ("data", "len([*read_corpus('short.jsonl')]) == 50"),
+        ("prediction", "answers[0]['words'][2] == 'gab'"),
+        ("alignment", "len(records) == 50"),
+    ],
+)
+def test_the_python_of_a_page(after_the_demo, page, outcome):
     names = {}
-    exec(snippets("docs/prediction.md", "python")[0], names)
-    assert names["answers"][0]["words"][2] == "gab"
+    exec(snippets(f"docs/{page}.md", "python")[0], names)
+    assert eval(outcome, names)
 
 
 def test_the_package_and_its_command_start_without_torch():

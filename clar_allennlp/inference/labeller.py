@@ -14,6 +14,7 @@ from clar_allennlp.corpus import CorpusError, Frame, Sentence, StrPath, UserErro
 from clar_allennlp.data.example import Predicates
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.data.requests import Request, request_from_json
+from clar_allennlp.data.similar_lengths import similar_lengths
 from clar_allennlp.inference.archives import open_archive
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
@@ -93,7 +94,7 @@ class Labeller:
             lengths = {
                 i: len(r.sentence.words) for i, (r, _) in enumerate(window) if r.sentence.words
             }
-            for batch in _batches(lengths):
+            for batch in similar_lengths(lengths, _BATCH_CELLS):
                 sentences = self._run([window[i][1] for i in batch])
                 for i, sentence in zip(batch, sentences, strict=True):
                     answers[i].sentence = sentence
@@ -129,14 +130,3 @@ class Labeller:
         inputs = move_to_device(batch.as_tensor_dict(), next(self.model.parameters()).device)
         with torch.no_grad():
             return self.model(**inputs)["sentences"]
-
-
-def _batches(lengths: dict[int, int]) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for index in sorted(lengths, key=lengths.__getitem__):
-        if batch and lengths[index] * (len(batch) + 1) > _BATCH_CELLS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

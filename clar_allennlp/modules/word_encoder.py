@@ -10,10 +10,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
 from clar_allennlp.data.piece_splitter import Pieces
+from clar_allennlp.data.similar_lengths import similar_lengths
 
 # Small batches waste little on padding, and already keep a CPU's matrix units busy.
-_PIECES_PER_BATCH = {"cpu": 512, "accelerator": 16_384}
-_MAX_PADDING_SHARE = {"cpu": 0.05, "accelerator": 1.0}
+_CPU_BATCH, _ACCELERATOR_BATCH = {"cells": 512, "padding": 25}, {"cells": 16_384}  # in pieces
 
 
 class WordEncoder(torch.nn.Module):
@@ -78,25 +78,10 @@ class WordEncoder(torch.nn.Module):
         device = next(self.transformer.parameters()).device
         rows = [torch.tensor(self._prefix + window + self._suffix) for window in windows]
         states: dict[int, torch.Tensor] = {}
-        for batch in _similar_lengths([len(row) for row in rows], device):
+        budget = _CPU_BATCH if device.type == "cpu" else _ACCELERATOR_BATCH
+        for batch in similar_lengths(dict(enumerate(map(len, rows))), **budget):
             ids = pad_sequence([rows[i] for i in batch], True, self.tokenizer.pad_token_id or 0)
             mask = torch.arange(ids.size(1)) < torch.tensor([len(rows[i]) for i in batch])[:, None]
             hidden = self.transformer(input_ids=ids.to(device), attention_mask=mask.to(device))[0]
             states.update(zip(batch, hidden[:, len(self._prefix) :], strict=True))
         return [states[i] for i in range(len(rows))]
-
-
-def _similar_lengths(lengths: list[int], device: torch.device) -> Iterator[list[int]]:
-    kind = "cpu" if device.type == "cpu" else "accelerator"
-    budget = _PIECES_PER_BATCH[kind]
-    batch: list[int] = []
-    pieces = 0
-    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
-        padded = lengths[i] * (len(batch) + 1)
-        padding = padded - pieces - lengths[i]
-        if batch and (padded > budget or padding > _MAX_PADDING_SHARE[kind] * budget):
-            yield batch
-            batch, pieces = [], 0
-        batch.append(i)
-        pieces += lengths[i]
-    yield batch

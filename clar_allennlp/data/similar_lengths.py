@@ -1,0 +1,21 @@
+"""Batches for prediction, which waste little on padding."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+
+def similar_lengths(
+    lengths: Mapping[int, int], cells: int, padding: float = math.inf
+) -> Iterator[list[int]]:
+    """The keys, shortest first, in batches of at most `cells` once padded, `padding` included."""
+    batch: list[int] = []
+    filled = 0
+    for key in sorted(lengths, key=lengths.__getitem__):
+        padded = lengths[key] * (len(batch) + 1)
+        if batch and (padded > cells or padded - filled - lengths[key] > padding):
+            yield batch
+            batch, filled = [], 0
+        batch.append(key)
+        filled += lengths[key]
+    if batch:
+        yield batch
