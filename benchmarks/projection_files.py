@@ -1,7 +1,7 @@
 """
 Projects an English labeller's roles onto Finnish and German, for projection.sweep.jsonnet.
 
-    python benchmarks/projection_files.py runs/en_es/model.tar.gz runs/sweeps/transfer.sweep.runs.csv
+    python benchmarks/projection_files.py ENGLISH_ARCHIVE runs/sweeps/transfer.sweep.runs.csv
 """
 
 import sys

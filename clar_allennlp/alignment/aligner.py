@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy
-from more_itertools import chunked
+from more_itertools import chunked, take
 from tqdm import tqdm
 
 from clar_allennlp.alignment.assignment import Alignment, Record
@@ -104,6 +104,16 @@ class Aligner:
                 break
         assert model is not None
         return model
+
+    def is_reversed(self, model: AlignmentModel) -> bool:
+        """Whether the model knows this text's first lemmas, but mostly on the other side."""
+        known = [set(model.forward.lemmas.names), set(model.backward.lemmas.names)]
+        lemmas = [side.lemmas.distinct for first in take(1, self._overlaps) for side in first.sides]
+        straight, crossed = (
+            sum(len(names.intersection(own)) for names, own in zip(order, lemmas, strict=False))
+            for order in (known, known[::-1])
+        )
+        return crossed > 2 * straight + 2
 
     def stream(self, model: AlignmentModel | None) -> Iterator[Aligned]:
         """Without a model, word overlap alone decides."""

@@ -14,6 +14,7 @@ from clar_allennlp.alignment.settings import Settings
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.corpus import CorpusError, StrPath, UserError, read_lines
 from clar_allennlp.corpus.jsonl import parse_json_lines
+from clar_allennlp.corpus.tags import VERBAL, predicate_kind
 from clar_allennlp.scoring import Tally
 
 _LINES_TO_RECOGNISE = 50
@@ -78,6 +79,10 @@ class Evaluation:
                 if not (0 <= item[-2] < sizes[0] and 0 <= item[-1] < sizes[1]):
                     cause = f"{item[-2]} and {item[-1]} are not 0-based positions in sentences of "
                     raise CorpusError(self._path, number, f"{cause}{sizes[0]} and {sizes[1]} words")
+            if self._settings.verbs_only:
+                items = {
+                    name: {i for i in every if _are_verbs(pair, i)} for name, every in items.items()
+                }
         for name, wanted in items.items():
             self.tallies[name] += Tally.of(wanted, own[name])
 
@@ -90,6 +95,10 @@ class Evaluation:
         if self.words.error_rate is not None:
             scores["word_error_rate"] = self.words.error_rate
         return scores
+
+
+def _are_verbs(pair: SentencePair, item: tuple[int, ...]) -> bool:
+    return predicate_kind(pair.source, item[0]) == predicate_kind(pair.target, item[1]) == VERBAL
 
 
 def _items(record: Any) -> dict[str, set[Any]]:

@@ -90,6 +90,9 @@ class LinkFile:
             found = min(max(size, self._last_filled), self._rows)
             cause = f"it has {found:,} line(s) of links for {size:,} sentence pair(s)"
             raise CorpusError(path, None, f"{cause}; a pair without links needs a blank line")
+        if self._filled != size < self._rows and not next(flatten(self._lines))[1]:
+            cause = "it starts and ends with blank lines, and it is unclear which of them are pairs"
+            raise CorpusError(path, None, cause)
         if base is None and not self._has_zero and len(self._telling) >= _TELLING_LINES:
             cause = (
                 "no link has the position 0, so the file seems to count words from 1 (1-based); "

@@ -11,7 +11,7 @@ from clar_allennlp.alignment.pair import Link, SentencePair, WordSet, tree_of, w
 from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE, Settings
 from clar_allennlp.corpus import Argument, Frame, Sentence
 from clar_allennlp.corpus.spans import subtree
-from clar_allennlp.corpus.tags import predicate_kind
+from clar_allennlp.corpus.tags import predicate_kind, tagged_verbs
 
 
 def project(
@@ -43,14 +43,18 @@ class _Projector:
         self._backward = _partners((j, i) for i, j in links or ())
         self._source_tree, self._tree = tree_of(self._source), tree_of(self._target)
         self._has_tree = any(self._tree)
-        self._has_tags = bool(self._target.pos or self._target.predicted_pos)
+        self._verbs = tagged_verbs(self._target)
 
     def candidates(self, frame: Frame) -> Iterator[tuple[float, Frame]]:
-        """The frame on each word of the same kind that its predicate is linked to."""
-        kind = predicate_kind(self._source, frame.predicate)
-        for word in sorted(self._forward.get(frame.predicate, ()) if frame.arguments else ()):
-            if not self._has_tags or predicate_kind(self._target, word) == kind:
-                yield self._frame(frame, word)
+        """The frame on the words of the same kind that its predicate is linked to."""
+        words = sorted(self._forward.get(frame.predicate, ()) if frame.arguments else ())
+        if self._verbs is not None:
+            kind = predicate_kind(self._source, frame.predicate)
+            words = [word for word in words if predicate_kind(self._target, word) == kind]
+            words = [word for word in words if word in self._verbs] or words  # not an auxiliary
+        if self._has_tree or len(words) == 1:  # else nothing tells which word is meant
+            words.sort(key=lambda word: -len(self._tree[word]))  # a tie goes to the first
+            yield from (self._frame(frame, word) for word in words)
 
     def _frame(self, frame: Frame, predicate: int) -> tuple[float, Frame]:
         sets = {own.head: own for own in word_sets(frame, self._source_tree)[1:]}
@@ -75,11 +79,13 @@ class _Projector:
     def _heads(self, argument: WordSet, predicate: int) -> Iterator[tuple[float, int]]:
         """
         Words that might head the argument, each with its support: the harmonic mean of the two
-        overlaps with its subtree. Without a tree, the words linked to its head share 1.
+        overlaps with its subtree. Without a tree, only a word that alone answers to its head.
         """
         direct = self._forward.get(argument.head, set()) - {predicate}
         if not self._has_tree:
-            yield from ((1 / len(direct), word) for word in sorted(direct))
+            own = [word for word in direct if len(self._backward[word]) == 1] or [*direct]
+            if len(own) == 1:
+                yield 1.0, own[0]
             return
         reach = _linked(self._forward, argument.words)
         for head in [*self._tree[predicate], *sorted(direct)]:  # a tie goes to the first

@@ -73,9 +73,15 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--jobs must be at least 1")
     settings = Settings(*(getattr(args, field.name) for field in fields(Settings)))
     paths = AlignmentPaths(*(getattr(args, field.name) for field in fields(AlignmentPaths)))
-    with AlignmentFiles(paths, [*parallel.input_paths(args), args.model, args.gold]) as files:
-        model = load_model(args.model) if args.model else None
+    with AlignmentFiles(paths, parallel.input_paths(args)) as files:
         text = parallel.read_text(args)
+        own_words = any(side.split_by_rules for side in text.sides)
+        if own_words and args.save_links:
+            raise UserError(
+                "--save-links would count words that no file has: first split the text with "
+                "`clar label --from lines --output FILE.jsonl`, and align that"
+            )
+        model = load_model(args.model) if args.model else None
         gold = args.gold and Evaluation(
             args.gold, text.size, settings, args.gold_base, args.encoding
         )
@@ -84,10 +90,14 @@ def run(args: argparse.Namespace) -> None:
             chunks = Spool(chunks)
         aligner = Aligner(chunks, settings, args.jobs, text.size)
         if model is not None:
+            if aligner.is_reversed(model):
+                raise UserError(
+                    f"{args.model} was learnt with source and target the other way round"
+                )
             vars(model).update(weights)
         elif not args.overlap_only:
             model = aligner.learn(tune=args.tune, **weights)
-        summary = files.write(chunks, aligner.stream(model), model, gold)
+        summary = files.write(chunks, aligner.stream(model), model, gold, own_words)
     busy = "-" in vars(paths).values()
     print(json.dumps(summary) if args.json else _lines(summary), file=sys.stderr if busy else None)
 

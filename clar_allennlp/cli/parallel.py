@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from clar_allennlp.cli.options import add_encoding
-from clar_allennlp.corpus import UserError
+from clar_allennlp.corpus import CorpusError, UserError
 
 if TYPE_CHECKING:
     from clar_allennlp.alignment.pair import SentencePair
@@ -45,8 +45,8 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def input_paths(args: argparse.Namespace) -> list[str | None]:
-    names = "source", "target", "source_words", "target_words", "links", "archive"
-    return [getattr(args, name) for name in names]
+    names = "source", "target", "source_words", "target_words", "links", "archive", "model", "gold"
+    return [getattr(args, name, None) for name in names]
 
 
 def read_text(args: argparse.Namespace) -> "ParallelText":
@@ -54,10 +54,13 @@ def read_text(args: argparse.Namespace) -> "ParallelText":
 
     if args.archive and not args.languages:
         raise UserError("--archive needs the files' languages: --languages L1 L2")
-    # The positions in a file of links count the words between spaces.
-    languages = args.languages if args.languages and not args.links else (None, None)
-    source = ParallelFile(args.source, languages[0], args.source_words)
-    target = ParallelFile(args.target, languages[1], args.target_words)
+    if input_paths(args).count("-") > 1:
+        raise UserError("only one of the files can be standard input")
+    # The positions in a user's own file count the words between spaces.
+    at_spaces = bool(args.links or getattr(args, "gold", None) or not args.languages)
+    languages = args.languages or (None, None)
+    source = ParallelFile(args.source, languages[0], args.source_words, at_spaces)
+    target = ParallelFile(args.target, languages[1], args.target_words, at_spaces)
     return ParallelText(source, target, args.links, args.links_base, args.encoding)
 
 
@@ -78,7 +81,9 @@ def completed(
     """The text's chunks with links, and with roles on `sides`."""
     if labeller is None:
         for side in sides:
-            text.require_predicates(side)
+            if not text.sides[side].has_predicates():
+                cause = "it has no roles; to label it, pass --archive ARCHIVE --languages L1 L2"
+                raise CorpusError(text.sides[side].path, None, cause)
         if args.links:
             return text
     from clar_allennlp.inference.parallel import choose_linker, complete

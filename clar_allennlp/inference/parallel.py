@@ -36,6 +36,7 @@ def complete(
     languages: Sequence[str] = (),
 ) -> Iterator[list[SentencePair]]:
     """The text's chunks. `languages` names the sides to label: the source, or both."""
+    marked = [side.has_predicates() for side in text.sides[: len(languages)]]
     with progress("labelling" if labeller else "linking", text.size) as bar:
         for chunk in text:
             done: list[SentencePair] = []
@@ -45,7 +46,8 @@ def complete(
                 with linker.listening() if linker else nullcontext():
                     for side, language in enumerate(languages):
                         assert labeller is not None
-                        sides[side] = _label(labeller, sides[side], language, text.paths[side])
+                        path = text.sides[side].path
+                        sides[side] = _label(labeller, sides[side], language, path, marked[side])
                     pairs = [*map(SentencePair, *sides, links)]
                     done += linker.link(pairs) if linker else pairs
                 bar.update(len(window))
@@ -57,22 +59,26 @@ def _words(pair: SentencePair) -> int:
 
 
 def _label(
-    labeller: "Labeller", sentences: list[Sentence], language: str, path: StrPath
+    labeller: "Labeller", sentences: list[Sentence], language: str, path: StrPath, marked: bool
 ) -> list[Sentence]:
-    """A sentence that has roles keeps them."""
-    requests = (_request(labeller, s, language) for s in sentences if not _has_roles(s))
+    """A sentence keeps its roles. Its lack of predicates counts only if its file is `marked`."""
+
+    def is_done(sentence: Sentence) -> bool:
+        return marked and (sentence.annotated or any(f.arguments for f in sentence.frames))
+
+    requests = (
+        Request(language, s, predicates_given=True)
+        if s.frames or (marked and s.blind)
+        else _search_for_predicates(labeller, s, language)
+        for s in sentences
+        if not is_done(s)
+    )
     answers = labeller.stream(requests, path)
-    return [s if _has_roles(s) else next(answers).sentence for s in sentences]
+    return [s if is_done(s) else next(answers).sentence for s in sentences]
 
 
-def _has_roles(sentence: Sentence) -> bool:
-    return sentence.annotated or any(frame.arguments for frame in sentence.frames)
-
-
-def _request(labeller: "Labeller", sentence: Sentence, language: str) -> Request:
-    """Without marks, each tagged verb is a predicate: a corpus may have taught only some."""
-    if sentence.frames or sentence.blind:
-        return Request(language, sentence, predicates_given=True)
+def _search_for_predicates(labeller: "Labeller", sentence: Sentence, language: str) -> Request:
+    """Each tagged verb is a predicate: a corpus may have taught only some."""
     verbs = tagged_verbs(sentence)
     if verbs is None:
         return Request(language, sentence)

@@ -62,18 +62,18 @@ class AlignmentFiles(ExitStack):
         parts: Iterable[Aligned],
         model: AlignmentModel | None,
         evaluation: Evaluation | None,
+        with_words: bool,
     ) -> dict[str, Any]:
         """Returns a summary. `chunks` are parsed again only as far as some output needs them."""
         files, counts, size = self._files, Counts(), 0
         pairs = flatten(chunks)
         shown = []
         for lines, own_counts in parts:
-            files["output"].writelines(lines)
             counts.add(own_counts)
             for line in lines:
                 size += 1
                 showing = "html" in files and size <= _SHOWN_PAIRS
-                if showing or evaluation or "save_links" in files:
+                if showing or evaluation or with_words or "save_links" in files:
                     pair, record = next(pairs), json.loads(line)
                     if showing:
                         shown.append((pair, record))
@@ -81,6 +81,10 @@ class AlignmentFiles(ExitStack):
                         evaluation.add(pair, record)
                     if "save_links" in files:
                         files["save_links"].write(format_links(pair.links or ()))
+                    if with_words:
+                        record["words"] = [pair.source.words, pair.target.words]
+                        line = json.dumps(record, ensure_ascii=False) + "\n"
+                files["output"].write(line)
         summary = _summary(size, counts, model, evaluation)
         self._write_totals(counts, model, shown, summary)
         for file in files.values():

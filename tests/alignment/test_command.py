@@ -104,6 +104,8 @@ def test_a_saved_model_and_saved_links_give_the_same_output(tmp_path, align):
     first = align(*files, "--alpha", "0.4", "--save-model", "m", "--save-links", "saved")
     assert align(*files[:3], "saved", "--model", "m") == first
     assert align(*files, "--model", "m", "--beta", "0")[1] == {**first[1], "beta": 0}
+    swapped = [SentencePair(target, source, []) for source, target, _ in CORPUS]
+    assert "the other way round" in align(*write_pairs(tmp_path, swapped), "--model", "m")
 
 
 def test_several_processes_and_a_pipe(tmp_path):
@@ -139,6 +141,8 @@ def test_scores_against_gold_arguments(tmp_path, align):
     scores = align(*files, "--gold", "gold")[1]["gold"]
     assert (scores["predicates"]["precision"], scores["predicates"]["recall"]) == (1 / 3, 1)
     assert (scores["arguments"]["precision"], scores["arguments"]["recall"]) == (1 / 6, 1 / 2)
+    align(*files, "--output", "all")
+    assert align(*files, "--gold", "all", "--verbs-only")[1]["gold"]["predicates"]["f1"] == 1
     for wrong, message in [
         (gold[:2], "2 line(s) for 3 sentence"),
         ([*gold[:2], {"pairs": [{"source": 9, "target": 0}]}], "gold:3: 9 and 0 are not 0-based"),
@@ -186,6 +190,7 @@ def test_corpora_as_people_save_them(tmp_path, align, extension):
             "links:1: the link 6-7 is out of range for sentences of 6 and 7 words",
         ),
         ("1-1 6-7\n\n1-1\n", "(1-based), pass --links-base 1"),
+        (f"Links\n\n{FIRST}\n0-0\n\n", "starts and ends with blank lines"),
         ("0-0 6-1\n\n0-0\n", "source and target swapped"),
         ("0-0\n\n0-40\n", "links:3: the link 0-40 is out of range"),
         ("0-0\n\n0:1\n", "links:3: expected links like 0-1, found '0:1'"),
@@ -242,6 +247,7 @@ def test_mistakes_in_the_corpora(tmp_path, align):
         ("--heat-map map.csv", "a heat map ends in"),
         ("--archive model.tar.gz", "--languages L1 L2"),
         ("--archive model.tar.gz --languages en de", "model.tar.gz"),
+        ("--gold - --model -", "only one of the files can be standard input"),
         ("--tune --alpha 0.2", "go with neither"),
         ("--predicate-share 1", "less than 1"),
         ("--model links", "links: this is no alignment model"),
@@ -274,12 +280,24 @@ def test_an_archive_labels_text(tmp_path, align, tiny_run):
     assert "it knows de, en" in align(*labelling[:-1], "fr")
 
 
-def test_an_archive_adds_tagged_verbs_and_keeps_given_roles(tmp_path, align, tiny_run):
+def test_text_that_is_split_here_shows_its_words(tmp_path, align, tiny_run):
+    (tmp_path / "de").write_text("Ja, sie kam.\nGut.\n")
+    (tmp_path / "half").write_text("Ja, sie kam.\n\n")
+    labelling = "de", "half", "--archive", tiny_run, "--languages", "de", "de"
+    words = ["Ja", ",", "sie", "kam", "."]
+    assert [r["words"] for r in align(*labelling)[0]] == [[words, words], [["Gut", "."], []]]
+    assert "words that no file has" in align(*labelling, "--save-links", "links")
+
+
+@pytest.mark.parametrize("extension", ["conllu", "conll09"])
+def test_an_archive_adds_tagged_verbs_and_keeps_given_roles(tmp_path, align, tiny_run, extension):
     words, tags = ["Die", "Entscheidung", "kam"], ["VERB", "NOUN", "VERB"]
-    given = sentence(" ".join(words), {0: {2: "mine"}, 1: {}, 2: {}})
+    given = sentence(" ".join(words), {0: {}, 1: {}, 2: {1: "mine"}})
     pair = SentencePair(given, Sentence(words, pos=tags, annotated=False), [])
-    files = write_pairs(tmp_path, [pair], "conllu")[:2]
-    labelling = *files, "--archive", tiny_run, "--languages", "de", "de", "--threshold", "0.1"
+    files = write_pairs(tmp_path, [pair], extension)[:2]
+    labelling = *files, "--archive", tiny_run, "--languages", "de", "de"
     [record], _ = align(*labelling)  # the same words, so the archive's encoder links them
     assert predicate_pairs(record) == [(0, 0), (1, 1), (2, 2)]
     assert predicate_pairs(align(*labelling, "--verbs-only")[0][0]) == [(0, 0), (2, 2)]
+    [record], _ = align(files[0], files[0], *labelling[2:])
+    assert record["pairs"][2]["arguments"][1]["roles"] == ["mine", "mine"]

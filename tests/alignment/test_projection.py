@@ -32,6 +32,22 @@ def test_the_tree_finds_a_head_that_has_no_link():
     assert roles(project(pair)) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
 
 
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [({}, [6]), ({"heads": None}, [6]), ({"pos": None}, [6]), ({"heads": None, "pos": None}, [])],
+)
+def test_an_auxiliary_that_shares_the_link_gets_no_frame(changes, expected):
+    pair = GIVE._replace(links=[*GIVE.links, (1, 1)])
+    assert [*roles(project(bare(pair, **changes)))] == expected
+
+
+def test_without_a_tree_a_role_needs_one_word_of_its_own():
+    pair = bare(GIVE, heads=None)
+    assert 3 in roles(project(pair._replace(links=[*GIVE.links, (3, 2)])))[6]
+    tied = links("0-0 1-6 3-2 3-3 5-5")
+    assert roles(project(pair._replace(links=tied))) == {6: {0: "ARG0", 5: "ARG1"}}
+
+
 def test_a_frame_with_gaps_is_dropped():
     pair = GIVE._replace(links=links("0-0 1-6"))
     assert roles(project(pair)) == {}

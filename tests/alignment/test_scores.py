@@ -73,6 +73,7 @@ def test_small_frames_get_the_best_of_all_argument_sets(source_sizes, target_siz
 
 def test_the_stepwise_search_of_larger_frames_stays_near_the_best():
     results = [found_and_best([1, 2] * 4, [3, 4], random.Random(seed)) for seed in range(12)]
+    results += [found_and_best([1] * 7, [1] * 7, random.Random(1))]
     assert min(found / best for found, best in results) > 0.97
 
 
