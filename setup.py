@@ -31,8 +31,8 @@ class BuildWithHook(build_py):
 ALLENNLP = ["allennlp==2.10.1", "allennlp-models==2.10.1", "numpy<2"]
 IMPORTED_BY_ALLENNLP = [
     *["base58", "cached-path", "conllu", "dill", "fairscale", "ftfy", "h5py", "lmdb"],
-    *["nltk", "py-rouge", "pytest", "sacremoses", "scikit-learn"],
-    *["sentencepiece", "spacy", "tensorboardX", "termcolor", "torchvision", "transformers>=5"],
+    *["nltk", "py-rouge", "pytest", "scikit-learn"],
+    *["spacy", "tensorboardX", "termcolor", "torchvision", "transformers>=5"],
     "word2number",
 ]
 

@@ -13,6 +13,7 @@ import pytest
 
 from clar_allennlp.cli.main import main
 from clar_allennlp.inference.word_linker import DEFAULT_ENCODER
+from clar_allennlp.sweep.plan import read_sweep
 from tests.corpus.samples import CONLLU, UP1, UP2
 from tests.stand_ins import sample_file
 
@@ -56,7 +57,7 @@ def after_the_demo(tmp_path, tiny_run, tiny_bert, monkeypatch):
     Path("de_gsd-ud-dev.conllu").write_text(CONLLU, encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["data", "prediction", "alignment"])
+@pytest.mark.parametrize("page", ["data", "prediction", "alignment", "report"])
 def test_the_commands_of_a_page(after_the_demo, page):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = "".join(snippets(f"docs/{page}.md", "sh"))
@@ -71,6 +72,7 @@ def test_the_commands_of_a_page(after_the_demo, page):
     [
         ("data", "len([*read_corpus('short.jsonl')]) == 50"),
         ("prediction", "answers[0]['words'][2] == 'gab'"),
+        ("own-model", "Matcher.by_name('cosine') is CosineMatcher"),
         ("alignment", "len(records) == 50"),
     ],
 )
@@ -78,6 +80,11 @@ def test_the_python_of_a_page(after_the_demo, page, outcome):
     names = {}
     exec(snippets(f"docs/{page}.md", "python")[0], names)
     assert eval(outcome, names)
+
+
+def test_the_example_sweep(after_the_demo):
+    Path("my.sweep.jsonnet").write_text(snippets("docs/sweeps.md", "jsonnet")[0])
+    assert len(read_sweep("my.sweep.jsonnet").runs) == 3 * 2 * 3
 
 
 def test_the_package_and_its_command_start_without_torch():

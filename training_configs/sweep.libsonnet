@@ -10,7 +10,7 @@ local testKeys = fileKeys + ['language', 'metric', 'merge'];
 
 local checked(name, test, metric) =
   local merge = std.get(test, 'merge', {});
-  assert 'language' in test && 'path' in test : "the test '%s' needs a language and a path" % name;
+  assert allStrings([std.get(test, 'language'), std.get(test, 'path')]) : "the test '%s' needs a language and a path" % name;
   assert merge == 'pairs' || std.isObject(merge) && allStrings(std.objectValues(merge))
          : "merge is 'pairs', or an object from label to merged label";
   {

@@ -4,8 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy
+from numpy.lib.npyio import NpzFile
 
 from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.corpus import StrPath, UserError, atomic_output
@@ -39,8 +41,11 @@ class Record:
         path = Path(run, EXTRAS_FOLDER, "pairs.json")
         if not path.exists():
             return None
-        fields = json.loads(path.read_text(encoding="utf-8"))
-        if (version := fields.pop("format_version", None)) != FORMAT_VERSION:
-            raise UserError(f"{path}: format version {version} is unknown to this release")
-        with numpy.load(path.with_name("weights.npz")) as arrays:
-            return cls(arrays=dict(arrays), **fields)
+        try:
+            fields = {**json.loads(path.read_text(encoding="utf-8"))}
+            if (version := fields.pop("format_version", None)) == FORMAT_VERSION:
+                with path.with_name("weights.npz").open("rb") as file:
+                    return cls(arrays=dict(NpzFile(file)), **fields)
+        except (ValueError, TypeError, BadZipFile, EOFError) as error:
+            raise UserError(f"{run}: CLAR's record is damaged ({error})") from None
+        raise UserError(f"{path}: format version {version} is unknown to this release")

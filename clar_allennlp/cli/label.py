@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clar_allennlp.cli.options import Subparsers, add_encoding
-from clar_allennlp.corpus import atomic_output, write_corpus
+from clar_allennlp.corpus import UserError, atomic_output, write_corpus
 from clar_allennlp.corpus.writing import format_suffix
 from clar_allennlp.data.requests import INPUT_FORMATS, Request, read_requests
 
@@ -56,7 +56,9 @@ def run(args: argparse.Namespace) -> None:
 
     # Mistakes in the paths show before the slow imports.
     view = args.to or "view"
-    if args.output != "-" and args.to is None:
+    if args.output != "-":
+        if args.to is not None:
+            raise UserError("--to is for standard output; a file's extension picks its format")
         view = _VIEWS.get(format_suffix(args.output, also=[".html"]), "conll")
     if args.input != "-":
         Path(args.input).stat()

@@ -30,8 +30,7 @@ def run(args: argparse.Namespace) -> None:
         return
     print(_table("", scorer.totals))
     if args.per_label and scorer.labels:
-        by_frequency = sorted(scorer.labels.items(), key=lambda item: -item[1].gold)
-        print("\n" + _table("role", dict(by_frequency)))
+        print("\n" + _table("role", scorer.labels))
 
 
 def _table(heading: str, tallies: dict[str, Tally]) -> str:

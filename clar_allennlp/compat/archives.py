@@ -5,11 +5,19 @@ import tarfile
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any
 
 # The folder of a run that every archive takes along, whatever `include_in_archive` says.
 EXTRAS_FOLDER = "clar"
+_ARCHIVE_NAME = "model.tar.gz"
+
+
+def packed_archive(path: str | PathLike[str]) -> str:
+    """The archive in a run's folder. An unfinished run has none, but its folder loads as one."""
+    packed = Path(path, _ARCHIVE_NAME)
+    return str(packed if packed.is_file() else path)
 
 
 def archive_whole(
@@ -21,7 +29,7 @@ def archive_whole(
 ) -> str:
     """Calls AllenNLP's function so that a kill or a full disk leaves no half archive."""
     target = Path(archive_path or serialization_dir)
-    target = target / "model.tar.gz" if target.is_dir() else target
+    target = target / _ARCHIVE_NAME if target.is_dir() else target
     partial = target.with_name(f".{target.name}.partial")
     names = list(dict.fromkeys([*(include_in_archive or []), EXTRAS_FOLDER]))
     try:
@@ -45,6 +53,9 @@ def extracted_archive(path: str, cleanup: bool = True) -> Iterator[str]:
                 # Python 3.10.11 has no `filter`, and 3.12 warns without one.
                 archive.extraction_filter = lambda member, _: member
                 archive.extract(member, folder, set_attrs=False)
+            # tarfile stops short of gzip's checksum, and a flipped bit would be a wrong weight.
+            while archive.fileobj.read(1 << 20):
+                pass
         yield folder
     except BaseException:
         cleanup = True

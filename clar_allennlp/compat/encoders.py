@@ -18,11 +18,17 @@ def encoder_source(model_name: str, serialization_dir: str | None) -> str:
     return str(bundled) if serialization_dir and bundled.is_dir() else model_name
 
 
+def _from_pretrained(kind: Any, source: str, **options: Any) -> Any:
+    try:
+        return kind.from_pretrained(source, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        cause = f"can't load the encoder {source} from a folder or from the hub: {error}"
+        raise ValueError(cause) from None
+
+
 def load_tokenizer(source: str) -> Any:
     # Byte-level tokenizers refuse split words without `add_prefix_space`.
-    tokenizer = AutoTokenizer.from_pretrained(
-        source, add_prefix_space=True, trust_remote_code=False
-    )
+    tokenizer = _from_pretrained(AutoTokenizer, source, add_prefix_space=True)
     if not tokenizer.is_fast:
         raise ValueError(f"{source} has no fast tokenizer")
     # Some are saved with padding on, which would pad every word.
@@ -40,7 +46,7 @@ def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
 
 def load_encoder(source: str, layers: int | None) -> Any:
     """The lowest `layers` layers (by default two thirds of them), in fp32, with no pooler."""
-    config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+    config = _from_pretrained(AutoConfig, source)
     depth = config.num_hidden_layers
     if layers is None:
         layers = depth if getattr(config, "truncated", False) else round(depth * 2 / 3)
@@ -48,7 +54,7 @@ def load_encoder(source: str, layers: int | None) -> Any:
         raise ValueError(f"{source} has {depth} layers, so `layers` can't be {layers}")
     config.update({"num_hidden_layers": layers, "truncated": True})
     with _no_report_of_unused_weights():
-        encoder = AutoModel.from_pretrained(source, config=config, trust_remote_code=False)
+        encoder = _from_pretrained(AutoModel, source, config=config)
     if isinstance(getattr(encoder, "pooler", None), torch.nn.Module):
         # It would get no gradient, which distributed training refuses.
         encoder.pooler = None

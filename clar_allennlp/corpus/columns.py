@@ -7,7 +7,7 @@ from sys import intern
 from clar_allennlp.corpus.blocks import Block, Column
 from clar_allennlp.corpus.errors import UserError
 from clar_allennlp.corpus.limits import MAX_PREDICATES, MAX_WORDS, over_limit
-from clar_allennlp.corpus.sentence import Argument, Frame
+from clar_allennlp.corpus.sentence import ROLE_JOINER, Argument, Frame
 from clar_allennlp.corpus.trees import find_cycle
 
 NO_LABEL = frozenset(("_", "-", ""))
@@ -76,7 +76,7 @@ def read_arguments(
             Argument(intern(role), head)
             for head, cell in enumerate(cells)
             if cell != "_"
-            for role in cell.split("|")
+            for role in cell.split(ROLE_JOINER)
             if role not in NO_LABEL and role not in ignored
         ]
 
@@ -100,7 +100,7 @@ def argument_cells(arguments: Sequence[Argument], size: int) -> list[str]:
     roles = defaultdict(list)
     for argument in arguments:
         roles[argument.head].append(argument.role)
-    return sparse_cells({head: "|".join(names) for head, names in roles.items()}, size)
+    return sparse_cells({head: ROLE_JOINER.join(names) for head, names in roles.items()}, size)
 
 
 def format_rows(words: Sequence[str], columns: Sequence[Sequence[str]]) -> str:

@@ -115,5 +115,7 @@ def _open_output(path: Path, mode: str, compression: str | None) -> IO[Any]:
 def _refuse_inputs(target: Path, inputs: Iterable[StrPath | None]) -> None:
     for source in filter(None, inputs):
         other = Path("/dev/stdin" if source == "-" else source)
-        if target.exists() and other.exists() and target.samefile(other):
+        # An input folder is a run's. A page about it may be written there again.
+        files = other.rglob("*") if other.is_dir() and target.suffix != ".html" else [other]
+        if target.exists() and any(file.exists() and target.samefile(file) for file in files):
             raise UserError(f"{target}: the output would replace its own input; name another file")

@@ -15,7 +15,7 @@ from clar_allennlp.corpus.trees import find_cycle
 
 T = TypeVar("T")
 
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can escape one, but no file can hold it
+SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can escape one, but no file can hold it
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
@@ -174,7 +174,7 @@ def _strings(values: Any, key: str) -> list[str]:
 
 
 def _string(value: Any, what: str) -> str:
-    if not isinstance(value, str) or _SURROGATE.search(value):
+    if not isinstance(value, str) or SURROGATE.search(value):
         raise _wrong(what, "text", value)
     return intern(normalize("NFC", value))  # again, since an escape hides an accent from read_lines
 

@@ -1,5 +1,6 @@
 """A sentence to label, from JSON, raw text or a corpus file."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from clar_allennlp.corpus import (
     sentence_from_json,
     sentence_to_json,
 )
-from clar_allennlp.corpus.jsonl import parse_json_lines
+from clar_allennlp.corpus.jsonl import SURROGATE, parse_json_lines
 from clar_allennlp.corpus.reading import parse_corpus
 from clar_allennlp.data.segmentation import Offsets, sentence_offsets, word_offsets
 
@@ -25,6 +26,7 @@ INPUT_FORMATS = ("text", "lines", "words", "jsonl", "conll")
 Lines = Iterator[tuple[int, str]]
 
 _LINES_TO_RECOGNISE = 50
+_MOST_TITLE_LINES = 10  # before JSON; prose may quote some further down
 
 
 @dataclass
@@ -46,6 +48,8 @@ def request_from_json(record: Any, language: str | None) -> Request:
     if not isinstance(language, str):
         raise UserError('name the sentence\'s "language"')
     echo = {"id": record["id"]} if "id" in record else {}
+    if echo and SURROGATE.search(json.dumps(echo, ensure_ascii=False, default=str)):
+        raise UserError('"id" holds half of an escaped character')
     if "words" not in record:
         text = record["sentence"]
         if not isinstance(text, str):
@@ -112,7 +116,7 @@ def _recognise(lines: list[str]) -> str:
         return "conll"
     content = [line for line in lines if line and not line.startswith("#")]
     # An array or an indented object counts too, so that it is refused and not labelled as text.
-    starts = ("".join(content[first : first + 3]) for first in range(2))
+    starts = ("".join(content[first : first + 3]) for first in range(_MOST_TITLE_LINES + 1))
     return "jsonl" if any(re.match(r'\[?\s*\{\s*"', start) for start in starts) else "text"
 
 

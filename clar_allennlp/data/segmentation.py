@@ -8,6 +8,7 @@ from typing import Any
 from clar_allennlp.corpus import UserError
 
 _WITHOUT_SPACES = ("ja", "th")
+_LONGEST_RUN = 200  # characters; a longer one is a single word
 
 Offsets = list[tuple[int, int]]  # each word's start and end in the text; the end is exclusive
 
@@ -51,5 +52,9 @@ def _pipeline(code: str) -> Any:
         if code in _WITHOUT_SPACES:
             raise UserError(f"splitting text in {code!r} needs another package: {error}") from None
         pipeline = spacy.blank("xx")  # spaCy's general rules
+    if isinstance(pipeline.tokenizer, spacy.tokenizer.Tokenizer):
+        # spaCy takes quadratic time to peel punctuation off a run without spaces.
+        own = pipeline.tokenizer.token_match
+        pipeline.tokenizer.token_match = lambda run: len(run) > _LONGEST_RUN or (own and own(run))
     pipeline.add_pipe("sentencizer")
     return pipeline

@@ -9,6 +9,7 @@ from allennlp.common.tqdm import Tqdm
 from clar_allennlp.corpus import CorpusError, read_lines
 from clar_allennlp.data.reader import local_path
 
+_HEADER = re.compile(r"\s*[0-9]+\s+([0-9]{1,9})\s*")
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,eE+-]*")
 
 
@@ -21,8 +22,8 @@ def read_vectors(
         word, numbers = _split(line, width)
         if not word or (rows >= first and word.lower() not in wanted):
             continue
-        if not width and word.isdecimal() and numbers.strip().isdecimal():
-            width = int(numbers)  # the header; its row count is wrong in a shortened file
+        if not width and (header := _HEADER.fullmatch(line)):
+            width = int(header[1])  # its row count is wrong in a shortened file
             continue
         try:
             vector = numpy.array(numbers.split(), dtype=numpy.float32)
@@ -32,6 +33,8 @@ def read_vectors(
             raise CorpusError(path, number, f"expected a word and numbers ({error})") from None
         if not width and len(vector) < 2:  # a title, which may end in a year
             continue
+        if word.startswith("#") and len(vector) != width and (width or len(vector) < 3):
+            continue  # a comment with numbers
         width = width or len(vector)
         if len(vector) != width:
             raise CorpusError(path, number, f"expected {width} numbers, but found {len(vector)}")
@@ -50,8 +53,10 @@ def _split(line: str, width: int) -> tuple[str, str]:
     if tab:
         return word.strip(" "), numbers
     word, _, numbers = line.partition(" ")
-    if 0 < width <= numbers.count(" "):
-        others = line.rsplit(" ", width)
-        if not any(map(_NUMBER.fullmatch, others[0].split(" ")[1:])):
-            return others[0].rstrip(" "), " ".join(others[1:])
-    return word, numbers
+    if numbers.count(" ") < width:
+        return word, numbers
+    cells = [cell for cell in line.split(" ") if cell]
+    count = next((n for n, cell in enumerate(cells[1:], 1) if _NUMBER.fullmatch(cell)), 1)
+    if len(cells) - count < width:  # a wrong number, and not part of a word
+        return word, numbers
+    return " ".join(cells[:count]), " ".join(cells[count:])

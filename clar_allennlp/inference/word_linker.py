@@ -40,8 +40,8 @@ class WordLinker:
         """A GPU is used where there is one."""
         try:
             encoder = WordEncoder(name, layers)
-        except (OSError, ValueError) as error:
-            raise UserError(f"can't load the encoder {name}: {error}") from None
+        except ValueError as error:
+            raise UserError(str(error)) from None
         return cls(encoder.cuda() if torch.cuda.is_available() else encoder)
 
     @contextmanager

@@ -17,7 +17,7 @@ from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from allennlp.models.archival import load_archive
 from allennlp.modules import Embedding, TokenEmbedder
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive
+from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive, packed_archive
 from clar_allennlp.compat.distributed import rank
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.data.example import role_namespace
@@ -140,8 +140,7 @@ def _opened(archive: str, serialization_dir: str | None) -> Iterator[str]:
     if serialization_dir and kept.is_dir():
         yield str(kept)
         return
-    packed = Path(archive, "model.tar.gz") if Path(archive).is_dir() else archive
-    with extracted_archive(cached_path(packed)) as folder:
+    with extracted_archive(cached_path(packed_archive(archive))) as folder:
         if serialization_dir and rank() == 0:
             partial = Path(serialization_dir, f".{name}.tmp")
             shutil.copytree(folder, partial, dirs_exist_ok=True)

@@ -20,12 +20,10 @@ def write_report(folder: StrPath, output: StrPath, gold: dict[str | None, Any]) 
         )
     scores = score_roles(run, gold) if is_srl else []
     record = run.record
-    # An earlier report in the run's folder may be replaced, and nothing else there.
-    inputs = [path for path in run.folder.rglob("*") if path.suffix != ".html"]
     write_page(
         "report.html",
         output,
-        [*inputs, *(file for language in scores for file in language.files)],
+        [folder, *(file for language in scores for file in language.files)],
         title=f"Run {run.folder.resolve().name}",
         run=run,
         spaces=[LabelSpace(record, index) for index in range(len(record.links))] if record else [],

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from clar_allennlp.corpus import UserError
 from clar_allennlp.reports.figures import heat_map, heat_map_size, new_axes, to_svg
 from clar_allennlp.reports.runs import Run
-from clar_allennlp.scoring import Scorer, Tally
+from clar_allennlp.scoring import Scorer
 
 _CONFUSED_ROLES = 14  # the most frequent get a row and a column; the rest share one
 
@@ -23,11 +23,6 @@ class RoleScores:
     scorer: Scorer
     problem: str | None = None  # why nothing was scored
 
-    @property
-    def roles(self) -> dict[str, Tally]:
-        """The most frequent first."""
-        return dict(sorted(self.scorer.labels.items(), key=lambda item: -item[1].gold))
-
     def mistaken_for(self, role: str) -> list[tuple[str, int]]:
         """The other roles that a gold role was most often given."""
         counts = self.scorer.confusions.items()
@@ -37,7 +32,7 @@ class RoleScores:
         return Counter(dict(sorted(wrong.items()))).most_common(2)
 
     def confusion_figure(self) -> Markup:
-        roles = list(self.roles)
+        roles = list(self.scorer.labels)
         names = [*roles[:_CONFUSED_ROLES], *["(other)"] * (len(roles) > _CONFUSED_ROLES), "(none)"]
         places: dict[str | None, int] = {r: min(i, _CONFUSED_ROLES) for i, r in enumerate(roles)}
         places[None] = len(names) - 1
@@ -70,7 +65,7 @@ def score_roles(run: Run, gold: dict[str | None, Any]) -> list[RoleScores]:
             raise UserError("this run has no target, so name the language: --gold LANGUAGE=FILE")
         scores = RoleScores(language, _paths(entries), Scorer())
         try:
-            for frames in load_labeller(run.archive).beside_gold(language, entries):
+            for frames in load_labeller(run.folder).beside_gold(language, entries):
                 scores.scorer.add(*frames)
         except (UserError, OSError) as error:
             if gold:

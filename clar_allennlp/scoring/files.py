@@ -64,6 +64,8 @@ def read_merge(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
         merge = json.loads(text)
     except json.JSONDecodeError as error:
         raise CorpusError(path, error.lineno, f"{expected} ({error.msg})") from None
+    except (ValueError, RecursionError):  # a huge number, or deep nesting
+        merge = None
     if not isinstance(merge, dict) or not all(isinstance(name, str) for name in merge.values()):
         raise CorpusError(path, None, expected)
     return merge

@@ -46,14 +46,14 @@ class Scorer:
 
     @property
     def labels(self) -> dict[str, Tally]:
-        """The arguments by role, in alphabetical order."""
+        """The arguments by role, the most frequent first."""
         tallies: dict[str, Tally] = defaultdict(Tally)
         for (gold, system), count in self.confusions.items():
             if gold is not None:
                 tallies[gold] += Tally(correct=count if gold == system else 0, gold=count)
             if system is not None:
                 tallies[system] += Tally(predicted=count)
-        return dict(sorted(tallies.items()))
+        return dict(sorted(tallies.items(), key=lambda item: (-item[1].gold, item[0])))
 
     @property
     def arguments(self) -> Tally:

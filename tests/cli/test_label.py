@@ -73,6 +73,7 @@ def test_from_standard_input_to_the_terminal(tiny_run):
     [
         (TEXT, "out.jsonl", "fr", "it knows de, en"),
         ('[\n {\n  "words": ["a"]\n }\n]', "out.jsonl", "de", "in.txt:1: expected one whole JSON"),
+        ('{"words": ["a"], "id": "\\ud83d"}', "out.jsonl", "de", 'in.txt:1: "id" holds half'),
         (TEXT, "out.pdf", "de", "the extension picks the format"),
         (TEXT, "in.txt", "de", "would replace its own input"),
         ('{"words": ["a"]}\n{"words": ["a"], "language": "fr"}', "out.jsonl", "de", "in.txt:2: "),
@@ -89,6 +90,15 @@ def test_a_mistake_leaves_no_output(tmp_path, label, capsys, text, output, langu
 def test_a_file_that_is_no_archive(label, capsys):
     assert label(TEXT, "out.jsonl", archive=sample_file("de")) == 1
     assert "not a whole, plain model archive" in capsys.readouterr().err
+
+
+def test_a_run_folder_is_not_written_over(tmp_path, tiny_run, label, capsys):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    assert label(TEXT, "run/vocabulary/de_role_labels.txt", archive=run) == 1
+    assert label(TEXT, "out.jsonl", "--to", "conll") == 1
+    messages = capsys.readouterr().err
+    assert "would replace its own input" in messages
+    assert "--to is for standard output" in messages
 
 
 def test_a_bundle_needs_nothing_else(tmp_path, label, monkeypatch):

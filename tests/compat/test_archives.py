@@ -1,11 +1,13 @@
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 import torch
 from allennlp.models.archival import archive_model, load_archive
 
 from clar_allennlp.cli.main import main
+from tests.stand_ins import sample_file
 
 
 @pytest.mark.parametrize("kind", ["parent", "absolute", "link"])
@@ -75,3 +77,40 @@ def test_a_full_disk_leaves_the_earlier_archive(tmp_path, tiny_run, monkeypatch)
     with pytest.raises(OSError, match="no space left"):
         archive_model(run)
     assert {path: path.stat().st_size for path in run.iterdir()} == before
+
+
+def flip_a_bit(run):
+    content = bytearray((run / "model.tar.gz").read_bytes())
+    content[len(content) // 2] ^= 1
+    (run / "model.tar.gz").write_bytes(content)
+
+
+def unpacked_with(name, change):
+    def damage(run):
+        (run / "model.tar.gz").unlink()
+        change(run / name)
+
+    return damage
+
+
+def move_the_encoder(config):
+    config.write_text(config.read_text().replace("stand_in_bert", "moved/bert"))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (flip_a_bit, "not a whole, plain model archive"),
+        (unpacked_with("best.th", Path.unlink), "there is no weights.th"),
+        (unpacked_with("best.th", lambda path: path.write_text("")), "cut short"),
+        (unpacked_with("config.json", lambda path: path.write_text("{}")), "of another kind"),
+        (unpacked_with("config.json", move_the_encoder), "can't load the encoder"),
+    ],
+)
+def test_a_damaged_run_is_named(tmp_path, tiny_run, capsys, damage, message):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    damage(run)
+    assert main(["label", str(run), str(sample_file("de", "dev")), "--language", "de"]) == 1
+    error = capsys.readouterr().err
+    assert f"clar label: error: {run}: " in error
+    assert message in error

@@ -58,3 +58,15 @@ def test_a_guessed_tree_may_have_a_cycle():
     frame = Frame(3, "go.01", [Argument("A0", 1)])
     add_spans(list("abcd"), [1, 2, 0, -1], [frame])
     assert frame.arguments[0].span == (0, 2)
+
+
+def test_titles_before_json_lines(tmp_path):
+    (tmp_path / "in").write_text('My corpus\nVersion two\n{"sentence": "She ran."}\n')
+    [request] = read_requests(tmp_path / "in", "en")
+    assert request.sentence.words == ["She", "ran", "."]
+
+
+def test_a_very_long_run_without_spaces_is_one_word(tmp_path):
+    (tmp_path / "in").write_text("Go " + "(" * 100_000)
+    [request] = read_requests(tmp_path / "in", "en")
+    assert request.sentence.words == ["Go", "(" * 100_000]

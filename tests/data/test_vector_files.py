@@ -22,6 +22,7 @@ def read(folder, text, first=10, wanted=()):
         "Stand-in vectors\n\n4 2\n" + ROWS.replace("\n", "\n\n"),
         "Vectors 2026\n4 2\n" + ROWS,
         "# a comment\n4 2\n# another\n" + ROWS,
+        "# 200000 300\n4 2\n#\n# 2020\n" + ROWS,
         ROWS.replace(" ", "\t"),
     ],
 )
@@ -31,7 +32,7 @@ def test_files_as_people_save_them(tmp_path, text):
 
 @pytest.mark.parametrize("separator", [" ", "\t"])
 def test_words_with_spaces_and_odd_signs(tmp_path, separator):
-    words = ["#", "_", '"', "New York", ". . .", "é"]
+    words = ["New York", "#", "_", '"', ". . .", "é"]
     rows = [separator.join([word.replace("é", "e\u0301"), "1", "-2e-1"]) for word in words]
     assert read(tmp_path, "\n".join(rows)) == [(word, pytest.approx([1, -0.2])) for word in words]
 
