@@ -43,7 +43,9 @@ def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
 @_around("allennlp.version")
 def _hide_deprecations_that_users_cannot_act_on(module: Any) -> Iterator[None]:
     for category in (FutureWarning, DeprecationWarning, SyntaxWarning):
-        warnings.filterwarnings("ignore", category=category, module=r"(.*/)?(allennlp|fairscale)")
+        warnings.filterwarnings(
+            "ignore", category=category, module=r"(.*/)?(allennlp|fairscale|google)"
+        )
     warnings.filterwarnings("ignore", message="pkg_resources is deprecated")
     warnings.filterwarnings("ignore", message="User provided device_type of 'cuda'")  # with AMP off
     yield

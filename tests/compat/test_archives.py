@@ -102,7 +102,7 @@ def move_the_encoder(config):
     [
         (flip_a_bit, "not a whole, plain model archive"),
         (unpacked_with("best.th", Path.unlink), "there is no weights.th"),
-        (unpacked_with("best.th", lambda path: path.write_text("")), "cut short"),
+        (unpacked_with("best.th", lambda path: path.write_text("")), "not a whole"),
         (unpacked_with("config.json", lambda path: path.write_text("{}")), "of another kind"),
         (unpacked_with("config.json", move_the_encoder), "can't load the encoder"),
     ],
