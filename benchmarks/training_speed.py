@@ -17,7 +17,7 @@ from common import seconds, spread
 
 import clar_allennlp.plugin  # noqa: F401
 
-STEPS = 4
+STEPS = 20  # the optimizer of `clar` has a slow step in every 20
 CONFIG = """
 local clar = import '../training_configs/clar.libsonnet';
 local corpora = import 'corpora.libsonnet';
@@ -46,7 +46,7 @@ def epoch_of(method, cache, folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         jobs = {name: epoch_of(name, True, folder) for name in ("polyglot", "clar_paper", "clar")}
-        times = seconds(jobs, 40)
+        times = seconds(jobs, 10)
         print("polyglot, ms a step:", spread([1000 * t / STEPS for t in times["polyglot"]], 0))
         for name in ("clar_paper", "clar"):
             added = [

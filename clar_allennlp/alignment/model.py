@@ -1,6 +1,8 @@
 """The probabilities that two predicates, or two of their arguments, align."""
 
 from collections.abc import Iterable
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy
@@ -24,54 +26,61 @@ class _Numbering:
         return len(self._ids) + 1
 
     def __call__(self, names: Iterable[str]) -> numpy.ndarray:
-        unseen = len(self._ids)
-        return numpy.array([self._ids.get(name, unseen) for name in names], dtype=numpy.int64)
+        return numpy.fromiter(map(self._ids.get, names, repeat(len(self._ids))), numpy.int64)
 
     def column(self, names: Names) -> numpy.ndarray:
         return self(names.distinct)[names.ids]
 
 
+class _Columns(NamedTuple):
+    """One side of the counts' keys, numbered."""
+
+    lemmas: _Numbering
+    roles: _Numbering
+    pair_lemmas: numpy.ndarray
+    edge_lemmas: numpy.ndarray
+    edge_roles: numpy.ndarray
+
+    @classmethod
+    def of(cls, counts: Counts, side: int) -> "_Columns":
+        of_pairs = [*map(itemgetter(side), counts.predicates)]
+        of_edges, roles = ([*map(itemgetter(i), counts.arguments)] for i in (side, side + 2))
+        lemma_ids, role_ids = _Numbering(of_pairs), _Numbering(roles)
+        return cls(lemma_ids, role_ids, lemma_ids(of_pairs), lemma_ids(of_edges), role_ids(roles))
+
+
 class Direction:
     """What one side's predicate or role is aligned to on the other side."""
 
-    def __init__(self, counts: Counts, own: int) -> None:
-        other = 1 - own
-        pairs, edges = counts.predicates, counts.arguments
-        self.lemmas, self.other_lemmas = (_Numbering(key[i] for key in pairs) for i in (own, other))
-        self.roles, self.other_roles = (_Numbering(k[2 + i] for k in edges) for i in (own, other))
-        self._predicates = GoodTuring(
-            self.lemmas(key[own] for key in pairs),
-            self.other_lemmas(key[other] for key in pairs),
-            numpy.array([*pairs.values()]),
-            len(self.other_lemmas),
+    def __init__(self, counts: Counts, own: _Columns, other: _Columns) -> None:
+        self.lemmas, self.roles = own.lemmas, own.roles
+        self.other_lemmas, self.other_roles = other.lemmas, other.roles
+        pairs, edges = (
+            numpy.fromiter(t.values(), float) for t in (counts.predicates, counts.arguments)
         )
-        contexts = self._contexts(
-            self.roles(key[2 + own] for key in edges),
-            self.lemmas(key[own] for key in edges),
-            self.other_lemmas(key[other] for key in edges),
-        )
-        outcomes = self.other_roles(key[2 + other] for key in edges)
-        self._arguments = [
-            AbsoluteDiscounting(
-                own, outcomes, numpy.array([*edges.values()]), len(self.other_roles)
-            )
-            for own in contexts
-        ]
+        self._predicates = GoodTuring(own.pair_lemmas, other.pair_lemmas, pairs, len(other.lemmas))
+
+        width = len(other.roles)
+        alone = AbsoluteDiscounting(own.edge_roles, other.edge_roles, edges, width)
+        self._given_role = alone.distributions(numpy.arange(len(own.roles)), numpy.array(1 / width))
+        *either, both = self._contexts(own.edge_roles, own.edge_lemmas, other.edge_lemmas)
+        outcomes, twice = numpy.tile(other.edge_roles, 2), numpy.tile(edges, 2)
+        self._given_one = AbsoluteDiscounting(numpy.concatenate(either), outcomes, twice, width)
+        self._given_both = AbsoluteDiscounting(both, other.edge_roles, edges, width)
 
     def _contexts(
         self, roles: numpy.ndarray, lemmas: numpy.ndarray, other_lemmas: numpy.ndarray
     ) -> list[numpy.ndarray]:
-        """The role alone, with its own predicate, with the other predicate, and with both."""
+        """The role with its own predicate, with the other one (negative), and with both."""
         with_own, others = roles * len(self.lemmas) + lemmas, len(self.other_lemmas)
-        return [roles, with_own, roles * others + other_lemmas, with_own * others + other_lemmas]
+        return [with_own, ~(roles * others + other_lemmas), with_own * others + other_lemmas]
 
-    def _role_distributions(self, *ids: numpy.ndarray) -> numpy.ndarray:
+    def _role_distributions(self, roles: numpy.ndarray, *lemmas: numpy.ndarray) -> numpy.ndarray:
         """Backs off to the one predicate that the role was seen with more often, then to none."""
-        alone, own, other, both = zip(self._arguments, self._contexts(*ids), strict=True)
-        general = alone[0].distributions(alone[1], numpy.array(1 / len(self.other_roles)))
-        by_own, by_other = (table.distributions(keys, general) for table, keys in (own, other))
-        prefer_own = own[0].totals(own[1]) >= other[0].totals(other[1])
-        return both[0].distributions(both[1], numpy.where(prefer_own[:, None], by_own, by_other))
+        own, other, both = self._contexts(roles, *lemmas)
+        one = numpy.where(self._given_one.totals(own) >= self._given_one.totals(other), own, other)
+        backoff = self._given_one.distributions(one, self._given_role[roles])
+        return self._given_both.distributions(both, backoff)
 
     def predicate_probabilities(self, lemma: str) -> dict[str | None, float]:
         """Of the other side's lemmas. None stands for all unseen ones."""
@@ -121,7 +130,9 @@ class AlignmentModel:
         self, counts: Counts, alpha: float = DEFAULT_ALPHA, beta: float = DEFAULT_BETA
     ) -> None:
         self.counts, self.alpha, self.beta = counts, alpha, beta
-        self.forward, self.backward = Direction(counts, 0), Direction(counts, 1)
+        source, target = _Columns.of(counts, 0), _Columns.of(counts, 1)
+        self.forward = Direction(counts, source, target)
+        self.backward = Direction(counts, target, source)
 
     def weights(self, overlaps: Overlaps) -> Weights:
         if not len(overlaps.owners):

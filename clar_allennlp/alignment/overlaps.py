@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy
+from more_itertools import flatten
+from scipy.sparse import csr_matrix
 
-from clar_allennlp.alignment.pair import Link, SentencePair, lemma_of, tree_of, word_sets
+from clar_allennlp.alignment.pair import SentencePair, WordSet, lemma_of, tree_of, word_sets
 from clar_allennlp.alignment.settings import Settings
-from clar_allennlp.corpus import Frame, Sentence
+from clar_allennlp.corpus import Sentence, UserError
 from clar_allennlp.corpus.tags import predicate_kind
 
 
@@ -60,101 +62,108 @@ class Overlaps:
         return len(self.sides[0].first_predicates) - 1
 
 
-class _Argument(NamedTuple):
-    number: int
-    words: int  # a bit for each
-    linked: int
-    weight: float  # of each word
-
-
 class _SideBuilder:
+    """Numbers the words through the run too, so that one matrix holds all its sentences."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._predicate_odds = settings.predicate_share / (1 - settings.predicate_share)
-        self._first_predicates = [0]
+        self.first_words, self._first_predicates = [0], [0]
         self._predicates: list[tuple[int, str, str]] = []
-        self._arguments: list[tuple[int, str, float, float]] = []
+        self._frames: list[list[WordSet]] = []
 
-    def add(self, sentence: Sentence, links: Iterable[Link]) -> dict[int, list[_Argument]]:
-        """Each predicate's number, and those of its arguments that have a link."""
-        partners = [0] * len(sentence.words)
-        for own, other in links:
-            partners[own] |= 1 << other
+    def add(self, sentence: Sentence) -> None:
         tree = tree_of(sentence) if sentence.frames else []
-        frames = {}
         for frame in self._settings.frames(sentence):
-            frames[len(self._predicates)] = self._add_arguments(frame, tree, partners)
             word = frame.predicate
             self._predicates.append(
                 (word, lemma_of(sentence, word), predicate_kind(sentence, word))
             )
+            self._frames.append(word_sets(frame, tree))
+        self.first_words.append(self.first_words[-1] + len(sentence.words))
         self._first_predicates.append(len(self._predicates))
-        return frames
 
-    def _add_arguments(
-        self, frame: Frame, tree: list[list[int]], partners: list[int]
-    ) -> list[_Argument]:
-        sets = word_sets(frame, tree)
-        others = sum(len(words) for _, _, words in sets) - 1
-        weight = max(others * self._predicate_odds, 1)
-        total = others + weight
-        arguments = []
-        for role, head, words in sets:
-            own = linked = 0
-            for word in words:
-                own |= 1 << word
-                linked |= partners[word]
-            if linked:
-                arguments.append(_Argument(len(self._arguments), own, linked, weight))
-                share, reach = weight * len(words) / total, weight * linked.bit_count()
-                self._arguments.append((head, role, share, reach))
-            weight = 1  # only the first set, the predicate's, counts as many words
-        return arguments
-
-    def finish(self) -> Side:
+    def finish(self, links: csr_matrix) -> "_Measured":
+        """`links` is (this side's words, the other side's)."""
         positions, lemmas, kinds = _columns(self._predicates, 3)
-        heads, roles, shares, reaches = _columns(self._arguments, 4)
-        return Side(
+        roles, heads, words = _columns([*flatten(self._frames)], 3)
+        sizes, counts = _lengths(words), _lengths(self._frames)
+        frames = numpy.repeat(numpy.arange(len(counts)), counts)
+        offsets = numpy.repeat(self.first_words[:-1], numpy.diff(self._first_predicates))[frames]
+        columns = numpy.fromiter(flatten(words), int) + numpy.repeat(offsets, sizes)
+        members = _flags(
+            numpy.repeat(numpy.arange(len(sizes)), sizes), columns, len(sizes), links.shape[0]
+        )
+        linked = (members @ links).sign()
+
+        # The predicate, which is a frame's first set, counts as many words.
+        weights, odds = numpy.ones(len(sizes)), 1 / (1 - self._settings.predicate_share) - 1
+        firsts = counts.cumsum() - counts
+        weights[firsts] = numpy.maximum(odds * (numpy.bincount(frames, sizes) - 1), 1)
+        side = Side(
             numpy.array(self._first_predicates),
             numpy.array(positions, dtype=int),
             Names.of(lemmas),
             Names.of(kinds),
             numpy.array(heads, dtype=int),
             Names.of(roles),
-            numpy.array(shares),
-            numpy.array(reaches),
+            weights * sizes / numpy.bincount(frames, weights * sizes)[frames],
+            weights * linked.getnnz(1),
         )
+        return _Measured(side, frames, weights, members, linked)
+
+
+class _Measured(NamedTuple):
+    """Each has a row for each argument."""
+
+    side: Side
+    frames: numpy.ndarray
+    weights: numpy.ndarray  # of each of its words
+    members: csr_matrix  # its words
+    linked: csr_matrix  # the other side's words that those are linked to
 
 
 def _columns(rows: Sequence[tuple], width: int) -> list[tuple]:
     return list(zip(*rows, strict=True)) or [()] * width
 
 
+def _lengths(lists: Sequence[Sequence]) -> numpy.ndarray:
+    return numpy.fromiter(map(len, lists), int)
+
+
+def _flags(rows: numpy.ndarray, columns: numpy.ndarray, *shape: int) -> csr_matrix:
+    return csr_matrix((numpy.ones(len(rows), numpy.int32), (rows, columns)), shape)
+
+
 def measure_overlaps(pairs: Iterable[SentencePair], settings: Settings) -> Overlaps:
     sources, targets = _SideBuilder(settings), _SideBuilder(settings)
-    candidates: list[tuple[int, int]] = []
-    edges: list[tuple[int, int, int, float, float]] = []
-    for source, target, links in pairs:
-        source_frames = sources.add(source, links or ())
-        target_frames = targets.add(target, ((j, i) for i, j in links or ()))
-        for source_predicate, source_arguments in source_frames.items():
-            for target_predicate, target_arguments in target_frames.items():
-                owner, before = len(candidates), len(edges)
-                for i, words, linked, weight in source_arguments:
-                    for j, other_words, other_linked, other_weight in target_arguments:
-                        if shared := linked & other_words:
-                            back = other_weight * (other_linked & words).bit_count()
-                            edges.append((owner, i, j, weight * shared.bit_count(), back))
-                if len(edges) > before:
-                    candidates.append((source_predicate, target_predicate))
-    table = numpy.array(edges, dtype=float).reshape(-1, 5).T
-    owners, arguments = table[0].astype(int), table[1:3].astype(int)
-    predicates = numpy.array(candidates, dtype=int).reshape(-1, 2).T
-    sides = sources.finish(), targets.finish()
-    is_predicate = [
-        side.heads[arguments[own]] == side.positions[predicates[own, owners]]
-        for own, side in enumerate(sides)
-    ]
-    factors = numpy.full(len(candidates), settings.unlinked_factor, dtype=float)
-    factors[owners[is_predicate[0] & is_predicate[1]]] = 1
-    return Overlaps(sides, predicates, arguments, table[3:].copy(), owners, factors)
+    all_links = []
+    for pair in pairs:
+        sources.add(pair.source)
+        targets.add(pair.target)
+        all_links.append(pair.links or [])
+    firsts = numpy.array([sources.first_words, targets.first_words])
+    ends = numpy.fromiter(flatten(flatten(all_links)), int).reshape(-1, 2).T
+    sentences = numpy.repeat(numpy.arange(len(all_links)), _lengths(all_links))
+    if (ends < 0).any() or (ends >= numpy.diff(firsts)[:, sentences]).any():
+        raise UserError("a word link is out of its sentences' range; positions count from 0")
+    ends = ends + firsts[:, sentences]
+    links = _flags(ends[0], ends[1], *firsts[:, -1])
+    source, target = sources.finish(links), targets.finish(links.T.tocsr())
+
+    # A link counts in both directions, so the two products have the same cells.
+    forward = (source.linked @ target.members.T).sorted_indices().tocoo()
+    backward = (source.members @ target.linked.T).sorted_indices().tocoo()
+    width = max(len(target.side.positions), 1)
+    keys = source.frames[forward.row] * width + target.frames[forward.col]
+    order = numpy.argsort(keys, kind="stable")
+    distinct, owners = numpy.unique(keys[order], return_inverse=True)
+    candidates = numpy.array(numpy.divmod(distinct, width))
+    i, j = edges = numpy.array([forward.row[order], forward.col[order]])
+    hits = numpy.array(
+        [source.weights[i] * forward.data[order], target.weights[j] * backward.data[order]]
+    )
+
+    factors = numpy.full(len(distinct), settings.unlinked_factor, dtype=float)
+    own = [m.side.heads[k] == m.side.positions[m.frames[k]] for m, k in ((source, i), (target, j))]
+    factors[owners[own[0] & own[1]]] = 1
+    return Overlaps((source.side, target.side), candidates, edges, hits, owners, factors)

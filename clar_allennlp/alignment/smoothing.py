@@ -90,4 +90,6 @@ class AbsoluteDiscounting(_Table):
     def distributions(self, contexts: numpy.ndarray, backoff: numpy.ndarray) -> numpy.ndarray:
         """(contexts, outcomes), as is `backoff`."""
         rows = self._rows(contexts)
-        return self._cells[rows].toarray() + self._spare[rows, None] * backoff
+        result = self._cells[rows].toarray()
+        result += self._spare[rows, None] * backoff
+        return result

@@ -1,6 +1,7 @@
 """`clar align`: align predicates and arguments across parallel text."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -64,6 +65,7 @@ def run(args: argparse.Namespace) -> None:
     from clar_allennlp.alignment.spool import Spool
     from clar_allennlp.reports.alignment_files import AlignmentFiles, AlignmentPaths
 
+    gc.set_threshold(200_000)  # there are many small lists, and no cycles among them
     weights = {name: x for name in ("alpha", "beta") if (x := getattr(args, name)) is not None}
     if weights and (args.tune or args.overlap_only):
         raise UserError("--alpha and --beta go with neither --tune nor --overlap-only")

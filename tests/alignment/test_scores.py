@@ -12,7 +12,7 @@ from more_itertools import powerset
 
 from clar_allennlp.alignment.assignment import assign
 from clar_allennlp.alignment.pair import SentencePair
-from clar_allennlp.corpus import Argument, Frame, Sentence
+from clar_allennlp.corpus import Argument, Frame, Sentence, UserError
 from tests.alignment.pairs import DECIDE, GIVE, UNLINKED, aligned, links, predicate_pairs, sentence
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -146,6 +146,12 @@ def test_arguments_alone_pair_two_predicates_as_in_the_slides():
 def test_nominal_predicates_take_part_unless_told_otherwise():
     assert predicate_pairs(aligned([DECIDE])[0]) == [(1, 2), (2, 3)]
     assert predicate_pairs(aligned([DECIDE], verbs_only=True)[0]) == [(2, 3)]
+
+
+@pytest.mark.parametrize("link", [(6, 0), (0, -1)])
+def test_a_link_stays_within_its_sentences(link):
+    with pytest.raises(UserError, match="out of its sentences' range"):
+        aligned([GIVE._replace(links=[link]), DECIDE])
 
 
 def test_a_pair_aligns_alone_as_among_others():
