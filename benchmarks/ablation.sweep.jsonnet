@@ -13,7 +13,6 @@ local variants(setting, seed) =
     ['clar with AdamW', run('clar') { trainer+: withAdamW }],
     ['clar without pairs', run('clar', options={ matcher: { keep: 0 } })],
     ['clar', run('clar')],
-    ['clar, twice the steps', run('clar', epochs=16)],
     ['clar with unlabelled text, twice the steps', run('clar', unlabelled=true, epochs=16)],
   ];
 

@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
-        if error.name not in ALLENNLP_MODULES:
+        if (error.name or "").partition(".")[0] not in ALLENNLP_MODULES:
             raise
         return _fail(args, "this command needs AllenNLP")
     except UserError as error:

@@ -12,18 +12,18 @@ from clar_allennlp.modules.feature_cache import FeatureCache
 from tests.training import command
 
 ROW = "{}\tw" + "\t_" * 10 + "\t{}\n"
+WITHOUT_ALLENNLP = """
+import sys
+sys.modules["allennlp"] = sys.modules["allennlp_models"] = None
+from clar_allennlp.cli.main import main
+sys.exit(main())
+"""
 
 
 def test_a_skipped_second_step_is_spelt_out(tmp_path):
-    hide = "import sys, importlib.machinery as m\n" + (
-        "find = m.PathFinder.find_spec\n"
-        "m.PathFinder.find_spec = lambda n, *a: None if n.startswith('allennlp') else find(n, *a)\n"
-        "from clar_allennlp.cli.main import main\n"
-        "sys.exit(main())"
-    )
     step = "/bin/python -m pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1\n"
     for arguments, code in (["init", tmp_path], 0), (["label", "model.tar.gz"], 1):
-        done = command("python", "-c", hide, *arguments)
+        done = command("python", "-c", WITHOUT_ALLENNLP, *arguments)
         assert done.returncode == code
         assert step in done.stderr
         assert "Traceback" not in done.stderr

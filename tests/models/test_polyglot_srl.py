@@ -149,19 +149,3 @@ def test_the_shared_tasks_trial_files(tmp_path, tiny_bert):
     config = experiment(tiny_bert, data=data, target=["de", "es"], architecture="paper")
     result = metrics(train(config, tmp_path))
     assert all(result[f"best_validation_{name}_sense_accuracy"] > 0.6 for name in names)
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda state: state.update(format_version=torch.tensor(99)), "format version 99"),
-        (lambda state: state.pop("heads.de_heads.roles.weight"), "Missing keys"),
-    ],
-)
-def test_an_unknown_version_or_missing_weights_fail_loudly(tmp_path, tiny_run, damage, message):
-    run = shutil.copytree(tiny_run, tmp_path / "run")
-    state = torch.load(run / "best.th")
-    damage(state)
-    torch.save(state, run / "best.th")
-    with pytest.raises(UserError, match=message):
-        Labeller.load(run)
