@@ -17,13 +17,14 @@ from clar_allennlp.alignment.evaluation import WordLinkScore
 from clar_allennlp.alignment.links import LinkFile
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.settings import Settings
-from clar_allennlp.corpus import Sentence, read_lines
-from clar_allennlp.data.parallel import ParallelFile, ParallelText
-from clar_allennlp.data.piece_splitter import Pieces, PieceSplitter
+from clar_allennlp.bitext.completion import complete
+from clar_allennlp.bitext.sides import ParallelFile, ParallelText
+from clar_allennlp.corpus import Sentence
+from clar_allennlp.files import read_lines
 from clar_allennlp.inference.labeller import Labeller
-from clar_allennlp.inference.parallel import complete
 from clar_allennlp.inference.word_linker import WordLinker
 from clar_allennlp.scoring import Tally
+from clar_allennlp.text.pieces import Pieces, PieceSplitter
 
 PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 

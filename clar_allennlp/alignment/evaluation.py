@@ -12,9 +12,9 @@ from clar_allennlp.alignment.links import LinkFile, LinkLine, Links
 from clar_allennlp.alignment.pair import Link, SentencePair
 from clar_allennlp.alignment.settings import Settings
 from clar_allennlp.alignment.spool import Spool
-from clar_allennlp.corpus import CorpusError, StrPath, UserError, read_lines
 from clar_allennlp.corpus.jsonl import parse_json_lines
 from clar_allennlp.corpus.tags import VERBAL, predicate_kind
+from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
 from clar_allennlp.scoring import Tally
 
 _LINES_TO_RECOGNISE = 50

@@ -9,7 +9,7 @@ from more_itertools import chunked, flatten
 
 from clar_allennlp.alignment.pair import Link
 from clar_allennlp.alignment.spool import Spool
-from clar_allennlp.corpus import CorpusError, StrPath
+from clar_allennlp.files import CorpusError, StrPath
 
 _LINK = re.compile(r"([0-9]{1,9})([-pP?])([0-9]{1,9})")
 _ZERO = re.compile(r"(?<![0-9])0+(?![0-9])")

@@ -6,8 +6,8 @@ from typing import Any
 
 from clar_allennlp.alignment.counts import Counts
 from clar_allennlp.alignment.model import AlignmentModel
-from clar_allennlp.corpus import CorpusError, StrPath, UserError, atomic_output, read_lines
 from clar_allennlp.corpus.jsonl import parse_json_lines
+from clar_allennlp.files import CorpusError, StrPath, UserError, atomic_output, read_lines
 
 FORMAT, FORMAT_VERSION = "clar alignment model", 1
 

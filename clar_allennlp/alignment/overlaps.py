@@ -10,8 +10,9 @@ from scipy.sparse import csr_matrix
 
 from clar_allennlp.alignment.pair import SentencePair, WordSet, lemma_of, tree_of, word_sets
 from clar_allennlp.alignment.settings import Settings
-from clar_allennlp.corpus import Sentence, UserError
+from clar_allennlp.corpus import Sentence
 from clar_allennlp.corpus.tags import predicate_kind
+from clar_allennlp.files import UserError
 
 
 class Names(NamedTuple):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from clar_allennlp.corpus import Frame, Sentence, UserError
+from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.corpus.tags import VERBAL, predicate_kind
+from clar_allennlp.files import UserError
 
 DEFAULT_ALPHA, DEFAULT_BETA = 0.15, 0.1
 DEFAULT_CONFIDENCE = 0.5  # of a projected role

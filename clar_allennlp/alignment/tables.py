@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy
 
 from clar_allennlp.alignment.counts import Counts
-from clar_allennlp.corpus import CorpusError, StrPath, read_lines
 from clar_allennlp.corpus.spreadsheets import Cells, cell_text
+from clar_allennlp.files import CorpusError, StrPath, read_lines
 
 _CORNER = "source \\ target"
 _HEADER = re.compile(rf"""\s*"?{re.escape(_CORNER)}"? *([,;\t]?)""", re.IGNORECASE)

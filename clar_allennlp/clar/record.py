@@ -10,7 +10,7 @@ import numpy
 from numpy.lib.npyio import NpzFile
 
 from clar_allennlp.compat.archives import EXTRAS_FOLDER
-from clar_allennlp.corpus import StrPath, UserError, atomic_output
+from clar_allennlp.files import StrPath, UserError, atomic_output
 
 FORMAT_VERSION = 1
 

@@ -9,16 +9,16 @@ from dataclasses import fields
 from typing import Any
 
 from clar_allennlp.alignment.settings import DEFAULT_ALPHA, DEFAULT_BETA, Settings
-from clar_allennlp.cli import parallel
+from clar_allennlp.cli import bitext_options
+from clar_allennlp.cli.bitext_options import fraction
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.cli.parallel import fraction
-from clar_allennlp.corpus import UserError
+from clar_allennlp.files import UserError
 
 
 def add_parser(subparsers: Subparsers) -> None:
     summary = "align predicates and arguments across parallel text"
     parser = subparsers.add_parser("align", help=summary, description=summary)
-    parallel.add_inputs(parser)
+    bitext_options.add_inputs(parser)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     parser.add_argument(
         "--jobs", metavar="N", type=int, default=cores or 1, help="processes (default: all cores)"
@@ -75,8 +75,8 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--jobs must be at least 1")
     settings = Settings(*(getattr(args, field.name) for field in fields(Settings)))
     paths = AlignmentPaths(*(getattr(args, field.name) for field in fields(AlignmentPaths)))
-    with AlignmentFiles(paths, parallel.input_paths(args)) as files:
-        text = parallel.read_text(args)
+    with AlignmentFiles(paths, bitext_options.input_paths(args)) as files:
+        text = bitext_options.read_text(args)
         own_words = any(side.split_by_rules for side in text.sides)
         if own_words and args.save_links:
             raise UserError(
@@ -87,7 +87,9 @@ def run(args: argparse.Namespace) -> None:
         gold = args.gold and Evaluation(
             args.gold, text.size, settings, args.gold_base, args.encoding
         )
-        chunks = parallel.completed(args, text, parallel.load_labeller(args), sides=(0, 1))
+        chunks = bitext_options.completed(
+            args, text, bitext_options.load_labeller(args), sides=(0, 1)
+        )
         if chunks is not text:
             chunks = Spool(chunks)
         aligner = Aligner(chunks, settings, args.jobs, text.size)

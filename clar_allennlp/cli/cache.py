@@ -12,7 +12,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from clar_allennlp.modules.feature_cache import cache_directory, cache_files
+    from clar_allennlp.data.feature_cache import cache_directory, cache_files
 
     if args.clear:
         for file in cache_files():

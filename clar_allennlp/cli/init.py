@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.corpus import atomic_output
+from clar_allennlp.files import atomic_output
 
 _CONFIGS = "training_configs"
 

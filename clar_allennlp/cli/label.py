@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from clar_allennlp.cli.options import Subparsers, add_encoding
-from clar_allennlp.corpus import UserError, atomic_output, write_corpus
+from clar_allennlp.corpus import write_corpus
 from clar_allennlp.corpus.writing import format_suffix
-from clar_allennlp.data.requests import INPUT_FORMATS, Request, read_requests
+from clar_allennlp.files import UserError, atomic_output
+from clar_allennlp.text.requests import INPUT_FORMATS, Request, read_requests
 
 _VIEWS = {".jsonl": "jsonl", ".html": "html"}
 

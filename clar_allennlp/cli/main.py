@@ -19,7 +19,7 @@ from clar_allennlp.cli import (
     sweep,
 )
 from clar_allennlp.compat.installation import ALLENNLP_MODULES, missing_step
-from clar_allennlp.corpus import UserError
+from clar_allennlp.files import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
 # `run(args)`, which may return an exit code.

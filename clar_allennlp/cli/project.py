@@ -5,15 +5,16 @@ import sys
 from collections.abc import Iterator
 
 from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE, Settings
-from clar_allennlp.cli import parallel
+from clar_allennlp.cli import bitext_options
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.corpus import Sentence, UserError, write_corpus
+from clar_allennlp.corpus import Sentence, write_corpus
+from clar_allennlp.files import UserError
 
 
 def add_parser(subparsers: Subparsers) -> None:
     summary = "make training data by carrying roles onto translated sentences"
     parser = subparsers.add_parser("project", help=summary, description=summary)
-    parallel.add_inputs(parser)
+    bitext_options.add_inputs(parser)
     parser.add_argument(
         "--output",
         metavar="OUT.conll09",
@@ -23,7 +24,7 @@ def add_parser(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--min-confidence",
         metavar="X",
-        type=parallel.fraction,
+        type=bitext_options.fraction,
         default=DEFAULT_CONFIDENCE,
         help=f"of each role, and of its frame (default: {DEFAULT_CONFIDENCE})",
     )
@@ -37,7 +38,7 @@ def add_parser(subparsers: Subparsers) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.target_labels and not args.archive:
         raise UserError("--target-labels needs the --archive whose label pairs it uses")
-    count = write_corpus(_sentences(args), args.output, inputs=parallel.input_paths(args))
+    count = write_corpus(_sentences(args), args.output, inputs=bitext_options.input_paths(args))
     print(f"{count:,} sentence(s) got roles", file=sys.stderr if args.output == "-" else None)
 
 
@@ -46,12 +47,12 @@ def _sentences(args: argparse.Namespace) -> Iterator[Sentence]:
 
     from clar_allennlp.alignment.projection import project
 
-    text, labeller = parallel.read_text(args), parallel.load_labeller(args)
-    pairs = flatten(parallel.completed(args, text, labeller, sides=(0,)))
+    text, labeller = bitext_options.read_text(args), bitext_options.load_labeller(args)
+    pairs = flatten(bitext_options.completed(args, text, labeller, sides=(0,)))
     settings = Settings(verbs_only=args.verbs_only)
     sentences: Iterator[Sentence] = (project(pair, args.min_confidence, settings) for pair in pairs)
     if labeller is not None and args.target_labels:
-        from clar_allennlp.inference.target_labels import in_target_labels
+        from clar_allennlp.bitext.target_labels import in_target_labels
 
         sentences = in_target_labels(sentences, labeller, args.archive, *args.languages)
     kept = peekable(sentence for sentence in sentences if sentence.frames)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.corpus import UserError, atomic_output
+from clar_allennlp.files import UserError, atomic_output
 
 if TYPE_CHECKING:
     from clar_allennlp.sweep.plan import Run, Sweep

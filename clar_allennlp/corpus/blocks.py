@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from clar_allennlp.corpus.errors import CorpusError, StrPath
-from clar_allennlp.corpus.limits import MAX_SENTENCE_CHARACTERS, MAX_WORDS, over_limit
+from clar_allennlp.files import CorpusError, StrPath
+from clar_allennlp.files.limits import MAX_SENTENCE_CHARACTERS, MAX_WORDS, over_limit
 
 Column = tuple[str, ...]
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from sys import intern
 
 from clar_allennlp.corpus.blocks import Block, Column
-from clar_allennlp.corpus.errors import UserError
-from clar_allennlp.corpus.limits import MAX_PREDICATES, MAX_WORDS, over_limit
 from clar_allennlp.corpus.sentence import ROLE_JOINER, Argument, Frame
 from clar_allennlp.corpus.trees import find_cycle
+from clar_allennlp.files import UserError
+from clar_allennlp.files.limits import MAX_PREDICATES, MAX_WORDS, over_limit
 
 NO_LABEL = frozenset(("_", "-", ""))
 # A word's ID to its position. The root's ID is 0.

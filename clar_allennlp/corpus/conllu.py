@@ -10,8 +10,8 @@ from sys import intern
 
 from clar_allennlp.corpus import columns
 from clar_allennlp.corpus.blocks import Block
-from clar_allennlp.corpus.errors import UserError
 from clar_allennlp.corpus.sentence import COLUMNS, Argument, Frame, Sentence
+from clar_allennlp.files import UserError
 
 WIDTH = 10
 PREDICATE_ROLES = ("V", "C-V")  # they mark the predicate's own words

@@ -8,10 +8,10 @@ from sys import intern
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from clar_allennlp.corpus.errors import CorpusError, StrPath, UserError
-from clar_allennlp.corpus.limits import MAX_PREDICATES, MAX_WORDS, over_limit
 from clar_allennlp.corpus.sentence import COLUMNS, Argument, Frame, Sentence
 from clar_allennlp.corpus.trees import find_cycle
+from clar_allennlp.files import CorpusError, StrPath, UserError
+from clar_allennlp.files.limits import MAX_PREDICATES, MAX_WORDS, over_limit
 
 T = TypeVar("T")
 

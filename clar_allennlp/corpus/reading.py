@@ -6,10 +6,9 @@ from itertools import chain
 
 from clar_allennlp.corpus import conll2009, conllu, up2
 from clar_allennlp.corpus.blocks import Block, is_title, read_blocks
-from clar_allennlp.corpus.errors import CorpusError, StrPath
-from clar_allennlp.corpus.files import read_lines
 from clar_allennlp.corpus.jsonl import parse_jsonl
 from clar_allennlp.corpus.sentence import Sentence
+from clar_allennlp.files import CorpusError, StrPath, read_lines
 
 Parser = Callable[[Block], Sentence]
 

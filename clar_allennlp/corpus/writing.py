@@ -5,10 +5,10 @@ from pathlib import Path
 
 from clar_allennlp.corpus.conll2009 import format_conll2009
 from clar_allennlp.corpus.conllu import format_conllu
-from clar_allennlp.corpus.errors import StrPath, UserError
-from clar_allennlp.corpus.files import COMPRESSIONS, atomic_output
 from clar_allennlp.corpus.jsonl import format_jsonl
 from clar_allennlp.corpus.sentence import Sentence
+from clar_allennlp.files import StrPath, UserError
+from clar_allennlp.files.output import COMPRESSIONS, atomic_output
 
 _FORMATS = {
     ".conll09": format_conll2009,

@@ -14,10 +14,11 @@ from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
-from clar_allennlp.corpus import CorpusError, Frame, Sentence, UserError, read_corpus
+from clar_allennlp.corpus import Frame, Sentence, read_corpus
 from clar_allennlp.data.example import Example, ExampleField, Predicates
 from clar_allennlp.data.language_ids import LanguageIdIndexer, LanguageToken
-from clar_allennlp.data.requests import Request, read_requests
+from clar_allennlp.files import CorpusError, UserError
+from clar_allennlp.text.requests import Request, read_requests
 
 logger = logging.getLogger(__name__)
 

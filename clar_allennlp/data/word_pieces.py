@@ -6,7 +6,7 @@ from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
 from clar_allennlp.compat.encoders import encoder_source, load_tokenizer
-from clar_allennlp.data.piece_splitter import PieceSplitter
+from clar_allennlp.text.pieces import PieceSplitter
 
 
 @TokenIndexer.register("word_pieces")

@@ -1,6 +1,5 @@
 """Opens archives for this package's commands, and makes them self-contained."""
 
-import importlib
 import json
 import pickle
 import tarfile
@@ -15,10 +14,11 @@ from allennlp.common.file_utils import cached_path
 from allennlp.models.archival import Archive, extracted_archive, get_weights_path, load_archive
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
+import clar_allennlp.models.parts  # noqa: F401
 from clar_allennlp.clar.record import Record
 from clar_allennlp.compat.archives import packed_archive
 from clar_allennlp.compat.encoders import BUNDLED_ENCODER
-from clar_allennlp.corpus import StrPath, UserError, atomic_output
+from clar_allennlp.files import StrPath, UserError, atomic_output
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
@@ -47,7 +47,6 @@ def _unpacked(path: StrPath) -> Iterator[Path]:
 
 
 def _load(folder: Path) -> Archive:
-    importlib.import_module("clar_allennlp.plugin")  # which imports this module
     for name, needed in [("config.json", "config.json"), (get_weights_path(folder), "weights.th")]:
         if not (folder / name).is_file():
             raise UserError(f"expected a model of `allennlp train`, but there is no {needed}")

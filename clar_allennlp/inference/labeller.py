@@ -10,15 +10,16 @@ from allennlp.nn.util import move_to_device
 from more_itertools import constrained_batches
 
 from clar_allennlp.compat.int8 import quantise_linear_layers
-from clar_allennlp.corpus import CorpusError, Frame, Sentence, StrPath, UserError
+from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.data.example import Predicates
 from clar_allennlp.data.reader import PolyglotReader
-from clar_allennlp.data.requests import Request, request_from_json
-from clar_allennlp.data.similar_lengths import similar_lengths
+from clar_allennlp.files import CorpusError, StrPath, UserError
 from clar_allennlp.inference.archives import open_archive
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 from clar_allennlp.modules.word_encoder import WordEncoder
+from clar_allennlp.text.requests import Request, request_from_json
+from clar_allennlp.text.similar_lengths import similar_lengths
 
 _WINDOW_WORDS = 20_000  # read ahead and sorted by length; this is what keeps memory flat
 _BATCH_CELLS = 4_000  # sentences times the longest one's words

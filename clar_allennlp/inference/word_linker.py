@@ -10,9 +10,9 @@ from torch.nn.functional import normalize
 
 from clar_allennlp.alignment.assignment import assign
 from clar_allennlp.alignment.pair import Link, SentencePair
-from clar_allennlp.corpus import UserError
-from clar_allennlp.data.piece_splitter import Pieces, PieceSplitter
+from clar_allennlp.files import UserError
 from clar_allennlp.modules.word_encoder import WordEncoder
+from clar_allennlp.text.pieces import Pieces, PieceSplitter
 
 DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
 

@@ -8,7 +8,7 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from torch.nn.functional import cross_entropy
 
-from clar_allennlp.corpus import Argument, Frame, UserError
+from clar_allennlp.corpus import Argument, Frame
 from clar_allennlp.corpus.sentence import ROLE_JOINER
 from clar_allennlp.data.example import (
     NULL_ROLE,
@@ -17,7 +17,8 @@ from clar_allennlp.data.example import (
     role_cells,
     role_namespace,
 )
-from clar_allennlp.modules.lexicon import Lexicon
+from clar_allennlp.decoding.lexicon import Lexicon
+from clar_allennlp.files import UserError
 from clar_allennlp.modules.predicate_finder import NO_PREDICATE, VERB, PredicateFinder
 from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.role_encoders import RoleEncoder

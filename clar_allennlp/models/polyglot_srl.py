@@ -14,9 +14,10 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldE
 from allennlp.nn.util import get_text_field_mask
 from more_itertools import chunked, map_reduce
 
-from clar_allennlp.corpus import Frame, Sentence, UserError, sentence_to_json
+from clar_allennlp.corpus import Frame, Sentence, sentence_to_json
 from clar_allennlp.corpus.spans import add_spans
 from clar_allennlp.data.example import ROLE_NAMESPACE_SUFFIX, Example
+from clar_allennlp.files import UserError
 from clar_allennlp.models.language_heads import EncodedFrames, LanguageHeads
 from clar_allennlp.models.metric import SemanticScore
 from clar_allennlp.modules.predicate_finder import PredicateFinder, gold_kinds

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch.nn.functional import cross_entropy
 
-from clar_allennlp.modules.lexicon import Lexicon, sense_ending
+from clar_allennlp.decoding.lexicon import Lexicon, sense_ending
 
 
 class Predicate(NamedTuple):

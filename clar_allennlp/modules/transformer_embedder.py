@@ -9,9 +9,9 @@ from allennlp.modules import TokenEmbedder
 from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import encoder_source
-from clar_allennlp.data.piece_splitter import Pieces
-from clar_allennlp.modules.feature_cache import FeatureCache
+from clar_allennlp.data.feature_cache import FeatureCache
 from clar_allennlp.modules.word_encoder import WordEncoder
+from clar_allennlp.text.pieces import Pieces
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
-from clar_allennlp.data.piece_splitter import Pieces
-from clar_allennlp.data.similar_lengths import similar_lengths
+from clar_allennlp.text.pieces import Pieces
+from clar_allennlp.text.similar_lengths import similar_lengths
 
 # Small batches waste little on padding, and already keep a CPU's matrix units busy.
 _CPU_BATCH, _ACCELERATOR_BATCH = {"cells": 512, "padding": 25}, {"cells": 16_384}  # in pieces

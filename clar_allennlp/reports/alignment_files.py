@@ -17,9 +17,9 @@ from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.alignment.model_file import model_lines
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.tables import LabelTable, lexicon_rows
-from clar_allennlp.corpus import StrPath, UserError, atomic_output
 from clar_allennlp.corpus.spreadsheets import write_rows
 from clar_allennlp.corpus.tags import NOMINAL, VERBAL
+from clar_allennlp.files import StrPath, UserError, atomic_output
 from clar_allennlp.reports.alignment_page import alignment_page, label_heat_map
 from clar_allennlp.reports.figures import save_figure
 

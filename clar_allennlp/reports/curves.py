@@ -7,14 +7,14 @@ from collections import defaultdict
 from markupsafe import Markup
 
 from clar_allennlp.reports.figures import GREY, INK, new_axes, to_svg
-from clar_allennlp.reports.runs import Run
+from clar_allennlp.reports.runs import RunFiles
 
 Curves = dict[str, dict[int, float]]  # name -> epoch -> value
 
 _NO_SCORE = re.compile(r"loss$|memory|^(start_)?epochs?$|^clar_")
 
 
-def curve_figures(run: Run) -> list[Markup]:
+def curve_figures(run: RunFiles) -> list[Markup]:
     training, dev = _curves(run, "training_"), _curves(run, "validation_")
     splits = {"training": training, "dev": dev}
     losses = {name: curves["loss"] for name, curves in splits.items() if "loss" in curves}
@@ -30,7 +30,7 @@ def curve_figures(run: Run) -> list[Markup]:
     return figures
 
 
-def _curves(run: Run, prefix: str) -> Curves:
+def _curves(run: RunFiles, prefix: str) -> Curves:
     curves: Curves = defaultdict(dict)
     for epoch, metrics in run.epochs.items():
         for name, value in metrics.items():
@@ -39,7 +39,7 @@ def _curves(run: Run, prefix: str) -> Curves:
     return dict(sorted(curves.items()))
 
 
-def _plot(run: Run, title: str, curves: Curves, logarithmic: bool = False) -> Markup:
+def _plot(run: RunFiles, title: str, curves: Curves, logarithmic: bool = False) -> Markup:
     from matplotlib.ticker import MaxNLocator, NullFormatter
 
     with new_axes(3.0, 2.3) as axes:

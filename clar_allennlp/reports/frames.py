@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from clar_allennlp.corpus import Frame, Sentence, StrPath
+from clar_allennlp.corpus import Frame, Sentence
+from clar_allennlp.files import StrPath
 from clar_allennlp.reports.pages import write_page
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey these

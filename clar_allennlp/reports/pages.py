@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from clar_allennlp.corpus import StrPath, atomic_output
+from clar_allennlp.files import StrPath, atomic_output
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("clar_allennlp", "reports"),

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from clar_allennlp.corpus import StrPath, UserError
+from clar_allennlp.files import StrPath, UserError
 from clar_allennlp.reports.curves import curve_figures
 from clar_allennlp.reports.label_space import LabelSpace
 from clar_allennlp.reports.pages import write_page
 from clar_allennlp.reports.role_scores import score_roles
-from clar_allennlp.reports.runs import Run
+from clar_allennlp.reports.runs import RunFiles
 
 
 def write_report(folder: StrPath, output: StrPath, gold: dict[str | None, Any]) -> list[str]:
     """`gold` is as in `score_roles`. Returns what kept parts off the page, which says so too."""
-    run = Run(folder)
+    run = RunFiles(folder)
     is_srl = run.model_type == "polyglot_srl"
     if gold and not is_srl:
         raise UserError(

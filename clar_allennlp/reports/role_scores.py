@@ -8,9 +8,9 @@ from typing import Any
 import numpy
 from markupsafe import Markup
 
-from clar_allennlp.corpus import UserError
+from clar_allennlp.files import UserError
 from clar_allennlp.reports.figures import heat_map, heat_map_size, new_axes, to_svg
-from clar_allennlp.reports.runs import Run
+from clar_allennlp.reports.runs import RunFiles
 from clar_allennlp.scoring import Scorer
 
 _CONFUSED_ROLES = 14  # the most frequent get a row and a column; the rest share one
@@ -47,7 +47,7 @@ class RoleScores:
             return to_svg(axes, f"Confusions between the roles of {self.language}")
 
 
-def score_roles(run: Run, gold: dict[str | None, Any]) -> list[RoleScores]:
+def score_roles(run: RunFiles, gold: dict[str | None, Any]) -> list[RoleScores]:
     """
     `gold` maps a language, or None for the run's target, to what the reader takes. Where it is
     empty the run's dev files serve, and trouble with those or with the model is only noted.

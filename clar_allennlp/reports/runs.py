@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from clar_allennlp.clar.record import Record
-from clar_allennlp.corpus import StrPath, UserError
+from clar_allennlp.files import StrPath, UserError
 
 
-class Run:
+class RunFiles:
     """An unfinished run will do. Epochs count from 0, as in AllenNLP's logs."""
 
     def __init__(self, folder: StrPath) -> None:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
-from clar_allennlp.corpus import CorpusError, Sentence, StrPath, UserError, read_corpus, read_lines
+from clar_allennlp.corpus import Sentence, read_corpus
+from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
 from clar_allennlp.scoring.scorer import Scorer
 
 

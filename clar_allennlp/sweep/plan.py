@@ -11,7 +11,7 @@ from typing import Any
 import _jsonnet
 from more_itertools import unique_everseen
 
-from clar_allennlp.corpus import CorpusError, UserError
+from clar_allennlp.files import CorpusError, UserError
 from clar_allennlp.sweep.fingerprints import fingerprint, missing_files
 
 _MISSING_FILES_NAMED = 5

@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock
 from more_itertools import map_reduce, unique_everseen
 
-from clar_allennlp.corpus import UserError
+from clar_allennlp.files import UserError
 from clar_allennlp.sweep.plan import Run, Sweep
 from clar_allennlp.sweep.store import RunFolder
 

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from clar_allennlp.corpus import atomic_output
+from clar_allennlp.files import atomic_output
 from clar_allennlp.sweep.plan import Evaluation, Run
 
 # For each metric and sentence: correct, predicted and gold items.
-Counts = dict[str, list[tuple[int, int, int]]]
+SentenceTallies = dict[str, list[tuple[int, int, int]]]
 
 
 @dataclass
@@ -42,10 +42,10 @@ class RunFolder:
     def has(self, evaluation: Evaluation) -> bool:
         return self.trained and self._counts_path(evaluation).exists()
 
-    def read(self, evaluation: Evaluation) -> Counts:
+    def read(self, evaluation: Evaluation) -> SentenceTallies:
         return json.loads(self._counts_path(evaluation).read_text(encoding="utf-8"))
 
-    def write(self, evaluation: Evaluation, counts: Counts) -> None:
+    def write(self, evaluation: Evaluation, counts: SentenceTallies) -> None:
         with atomic_output(self._counts_path(evaluation)) as file:
             file.write(json.dumps(counts))
 

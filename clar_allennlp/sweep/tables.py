@@ -7,8 +7,8 @@ from pathlib import Path
 from more_itertools import map_reduce
 from tabulate import tabulate
 
-from clar_allennlp.corpus import atomic_output
 from clar_allennlp.corpus.spreadsheets import Cells, write_rows
+from clar_allennlp.files import atomic_output
 from clar_allennlp.sweep.summary import Result, Row
 
 _RATES = ("precision", "recall", "f1")

@@ -12,12 +12,13 @@ from allennlp.training import Checkpointer
 from more_itertools import map_reduce
 
 from clar_allennlp.clar.record import Record
-from clar_allennlp.corpus import Frame, UserError
+from clar_allennlp.corpus import Frame
+from clar_allennlp.files import UserError
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.scoring import Scorer
 from clar_allennlp.sweep.fingerprints import fingerprint
 from clar_allennlp.sweep.plan import Evaluation, Run
-from clar_allennlp.sweep.store import Counts, RunFolder
+from clar_allennlp.sweep.store import RunFolder, SentenceTallies
 
 Answers = list[tuple[list[Frame], list[Frame]]]  # each sentence's gold and predicted frames
 
@@ -87,8 +88,8 @@ def _merge(evaluation: Evaluation, folder: RunFolder) -> dict[str, str]:
     return merge
 
 
-def _count(answers: Answers, merge: dict[str, str]) -> Counts:
-    counts: Counts = {"semantic": [], "arguments": []}
+def _count(answers: Answers, merge: dict[str, str]) -> SentenceTallies:
+    counts: SentenceTallies = {"semantic": [], "arguments": []}
     for gold, predicted in answers:
         scorer = Scorer(merge)
         scorer.add(gold, predicted)

@@ -8,7 +8,7 @@ from allennlp.common.checks import ConfigurationError
 from clar_allennlp.alignment.tables import LabelTable
 from clar_allennlp.clar.record import Record
 from clar_allennlp.cli.main import main
-from clar_allennlp.corpus import CorpusError
+from clar_allennlp.files import CorpusError
 from tests.alignment.pairs import DECIDE, GIVE, write_pairs
 from tests.clar.two_heads import trainer_for
 from tests.training import experiment, train

@@ -13,7 +13,7 @@ from clar_allennlp.alignment.counts import Counts
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.alignment.model_file import load_model, save_model
 from clar_allennlp.alignment.pair import SentencePair
-from clar_allennlp.corpus import CorpusError
+from clar_allennlp.files import CorpusError
 from tests.alignment.pairs import DECIDE, GIVE, UNLINKED, aligned, links, predicate_pairs, sentence
 
 lemmas, roles = st.sampled_from("abcd"), st.sampled_from(["V", "A0", "A1"])

@@ -12,7 +12,8 @@ from more_itertools import powerset
 
 from clar_allennlp.alignment.assignment import assign
 from clar_allennlp.alignment.pair import SentencePair
-from clar_allennlp.corpus import Argument, Frame, Sentence, UserError
+from clar_allennlp.corpus import Argument, Frame, Sentence
+from clar_allennlp.files import UserError
 from tests.alignment.pairs import DECIDE, GIVE, UNLINKED, aligned, links, predicate_pairs, sentence
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -8,7 +8,8 @@ import pytest
 import torch
 
 from clar_allennlp.clar.record import Record
-from clar_allennlp.corpus import UserError, read_corpus, write_corpus
+from clar_allennlp.corpus import read_corpus, write_corpus
+from clar_allennlp.files import UserError
 from tests.clar.two_heads import SOURCE, trainer_for
 from tests.stand_ins import sample_file
 from tests.training import Code, experiment, train

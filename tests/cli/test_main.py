@@ -8,7 +8,7 @@ import numpy
 import pytest
 
 from clar_allennlp.cli.main import main
-from clar_allennlp.modules.feature_cache import FeatureCache
+from clar_allennlp.data.feature_cache import FeatureCache
 from tests.training import command
 
 ROW = "{}\tw" + "\t_" * 10 + "\t{}\n"

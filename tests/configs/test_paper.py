@@ -8,7 +8,7 @@ from allennlp.common import Params
 
 from clar_allennlp.clar.matchers import Matcher
 from clar_allennlp.cli.main import main
-from clar_allennlp.corpus import CorpusError
+from clar_allennlp.files import CorpusError
 from clar_allennlp.sweep.plan import read_sweep
 from tests.stand_ins import CONFIGS, sample_file, sample_words, write_stand_in_vectors
 from tests.training import metrics, narrow, train

@@ -5,13 +5,12 @@ import tracemalloc
 
 import pytest
 
-from clar_allennlp.corpus import (
+from clar_allennlp.files import CorpusError, UserError
+from clar_allennlp.files.limits import (
     MAX_LINE_CHARACTERS,
     MAX_PREDICATES,
     MAX_SENTENCE_CHARACTERS,
     MAX_WORDS,
-    CorpusError,
-    UserError,
 )
 from tests.corpus.samples import CONLL2009, CONLLU, FINNISH, JSONL, UP1, UP2, UP_ENGLISH
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from clar_allennlp.corpus import (
     Argument,
-    CorpusError,
     Frame,
     Sentence,
     read_corpus,
@@ -14,6 +13,7 @@ from clar_allennlp.corpus import (
     sentence_to_json,
     write_corpus,
 )
+from clar_allennlp.files import CorpusError
 from tests.corpus.samples import BLIND, CONLL2009, CONLLU, FINNISH, JSONL, UP1, UP2, UP_ENGLISH
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -8,12 +8,11 @@ from clar_allennlp.corpus import (
     Argument,
     Frame,
     Sentence,
-    UserError,
-    atomic_output,
     read_corpus,
     sentence_to_json,
     write_corpus,
 )
+from clar_allennlp.files import UserError, atomic_output
 from tests.corpus.samples import BLIND, CONLL2009, CONLLU, UP1
 
 

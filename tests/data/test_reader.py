@@ -7,7 +7,8 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader, DatasetReader, Vocabulary
 
 import clar_allennlp.plugin  # noqa: F401
-from clar_allennlp.corpus import Argument, CorpusError, Frame, Sentence, write_corpus
+from clar_allennlp.corpus import Argument, Frame, Sentence, write_corpus
+from clar_allennlp.files import CorpusError
 from tests.stand_ins import sample_file
 
 DIE = Sentence(

@@ -1,7 +1,7 @@
 import pytest
 
-from clar_allennlp.corpus import CorpusError
 from clar_allennlp.data.vector_files import read_vectors
+from clar_allennlp.files import CorpusError
 
 ROWS = "the 1 2 \nno\u00a0break 3 4 \n7 5 6 \nrare 7 8 \n"
 EXPECTED = [("the", [1, 2]), ("no\u00a0break", [3, 4]), ("7", [5, 6]), ("rare", [7, 8])]

@@ -4,7 +4,8 @@ import sys
 import pytest
 from allennlp.commands import main
 
-from clar_allennlp.corpus import UserError, read_corpus
+from clar_allennlp.corpus import read_corpus
+from clar_allennlp.files import UserError
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from tests.stand_ins import sample_file

@@ -9,7 +9,8 @@ from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.models.archival import load_archive
 
-from clar_allennlp.corpus import Argument, Frame, Sentence, UserError, write_corpus
+from clar_allennlp.corpus import Argument, Frame, Sentence, write_corpus
+from clar_allennlp.files import UserError
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.modules.word_encoder import WordEncoder
 from tests.shared_data import SHARED_DATA, needs_shared_data

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from clar_allennlp.cli.options import add_encoding
-from clar_allennlp.corpus import CorpusError, UserError
+from clar_allennlp.files import CorpusError, UserError
 
 if TYPE_CHECKING:
     from clar_allennlp.alignment.pair import SentencePair
-    from clar_allennlp.data.parallel import ParallelText
+    from clar_allennlp.bitext.sides import ParallelText
     from clar_allennlp.inference.labeller import Labeller
 
 
@@ -50,7 +50,7 @@ def input_paths(args: argparse.Namespace) -> list[str | None]:
 
 
 def read_text(args: argparse.Namespace) -> "ParallelText":
-    from clar_allennlp.data.parallel import ParallelFile, ParallelText
+    from clar_allennlp.bitext.sides import ParallelFile, ParallelText
 
     if args.archive and not args.languages:
         raise UserError("--archive needs the files' languages: --languages L1 L2")
@@ -86,7 +86,7 @@ def completed(
                 raise CorpusError(text.sides[side].path, None, cause)
         if args.links:
             return text
-    from clar_allennlp.inference.parallel import choose_linker, complete
+    from clar_allennlp.bitext.completion import choose_linker, complete
 
     linker = None if args.links else choose_linker(args.encoder, args.layers, labeller)
     return complete(text, linker, labeller, [args.languages[side] for side in sides if labeller])

@@ -2,7 +2,7 @@ import pytest
 
 from clar_allennlp.corpus import Argument, Frame
 from clar_allennlp.corpus.spans import add_spans
-from clar_allennlp.data.requests import read_requests
+from clar_allennlp.text.requests import read_requests
 
 
 def words(folder, text, language="en", **options):

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import tee
 
-from clar_allennlp.corpus import Sentence, StrPath, UserError
-from clar_allennlp.data.requests import Request
+from clar_allennlp.corpus import Sentence
+from clar_allennlp.files import StrPath, UserError
 from clar_allennlp.inference.archives import read_record
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.text.requests import Request
 
 
 def in_target_labels(

@@ -1,6 +1,6 @@
 import pytest
 
-from clar_allennlp.modules.lexicon import Lexicon
+from clar_allennlp.decoding.lexicon import Lexicon
 
 LEXICON = Lexicon(
     [

@@ -9,11 +9,12 @@ from more_itertools import constrained_batches
 
 from clar_allennlp.alignment.aligner import progress
 from clar_allennlp.alignment.pair import SentencePair
-from clar_allennlp.corpus import Frame, Sentence, StrPath
+from clar_allennlp.bitext.sides import ParallelText
+from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.corpus.tags import tagged_verbs
-from clar_allennlp.data.parallel import ParallelText
-from clar_allennlp.data.requests import Request
+from clar_allennlp.files import StrPath
 from clar_allennlp.inference.word_linker import DEFAULT_ENCODER, WordLinker
+from clar_allennlp.text.requests import Request
 
 if TYPE_CHECKING:  # it imports AllenNLP, which links alone don't need
     from clar_allennlp.inference.labeller import Labeller

@@ -10,9 +10,10 @@ from clar_allennlp.alignment.aligner import CHUNK_PAIRS, progress
 from clar_allennlp.alignment.links import LinkFile, LinkLine
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.spool import Spool
-from clar_allennlp.corpus import CorpusError, Sentence, StrPath, UserError, read_corpus, read_lines
-from clar_allennlp.corpus.limits import MAX_ARGUMENTS, over_limit
-from clar_allennlp.data.passages import Passage, read_passages
+from clar_allennlp.bitext.passages import Passage, read_passages
+from clar_allennlp.corpus import Sentence, read_corpus
+from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
+from clar_allennlp.files.limits import MAX_ARGUMENTS, over_limit
 
 
 @dataclass

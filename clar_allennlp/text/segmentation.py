@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from clar_allennlp.corpus import UserError
+from clar_allennlp.files import UserError
 
 _WITHOUT_SPACES = ("ja", "th")
 _LONGEST_RUN = 200  # characters; a longer one is a single word

@@ -8,18 +8,11 @@ from typing import Any
 
 from more_itertools import spy
 
-from clar_allennlp.corpus import (
-    CorpusError,
-    Sentence,
-    StrPath,
-    UserError,
-    read_lines,
-    sentence_from_json,
-    sentence_to_json,
-)
+from clar_allennlp.corpus import Sentence, sentence_from_json, sentence_to_json
 from clar_allennlp.corpus.jsonl import SURROGATE, parse_json_lines
 from clar_allennlp.corpus.reading import parse_corpus
-from clar_allennlp.data.segmentation import Offsets, sentence_offsets, word_offsets
+from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
+from clar_allennlp.text.segmentation import Offsets, sentence_offsets, word_offsets
 
 INPUT_FORMATS = ("text", "lines", "words", "jsonl", "conll")
 

@@ -1,0 +1,1 @@
+"""Parallel text from end to end: reading both sides, labelling them, aligning and projecting."""

@@ -1,0 +1,1 @@
+"""What only training needs: the schedule, the optimizer, recovery, and adapting an archive."""
