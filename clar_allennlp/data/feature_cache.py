@@ -1,19 +1,15 @@
 """Keeps a frozen encoder's word vectors on disk, for later epochs and later runs."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy
-import platformdirs
+
+from clar_allennlp.files import cache_directory
 
 _FORMAT_VERSION = 1
-
-
-def cache_directory() -> Path:
-    return Path(os.environ.get("CLAR_CACHE") or platformdirs.user_cache_dir("clar_allennlp"))
 
 
 def cache_files() -> list[Path]:

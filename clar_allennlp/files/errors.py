@@ -2,11 +2,11 @@
 
 from os import PathLike
 
+from clar_allennlp.compat.errors import UserError
+
+__all__ = ["CorpusError", "StrPath", "UserError"]
+
 StrPath = str | PathLike[str]
-
-
-class UserError(ValueError):
-    """A mistake in the input or the options, and not in this package."""
 
 
 class CorpusError(UserError):

@@ -1,17 +1,18 @@
-"""Writes a file whole or not at all."""
+"""Writes a file or a folder whole or not at all."""
 
+import errno
 import os
-import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from xopen import xopen
 
 from clar_allennlp.files.errors import StrPath, UserError
+from clar_allennlp.files.scratch import scratch_folder
 
 COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
@@ -36,24 +37,58 @@ def atomic_output(
             yield file
         return
     _refuse_inputs(target, inputs)
-    target = target.resolve()  # write through a symbolic link
+    with atomic_path(path) as staged, _open_output(staged, mode, compression) as file:
+        yield file
+
+
+@contextmanager
+def atomic_path(path: StrPath, replace_folder: bool = False) -> Iterator[Path]:
+    """
+    Yields a free path at which to make a file or a folder. That moves to `path` only once the
+    block ends well, so that neither a kill nor a full disk leaves half of it there.
+
+    # Parameters
+
+    path : The final place. Its parent folder is created, and a file there is replaced.
+    replace_folder : Whether a folder at `path` is replaced too, with all that it holds. Otherwise
+        one that isn't empty stays, and the end of the block raises `FileExistsError`.
+    """
+    target = Path(path).resolve()  # write through a symbolic link
     target.parent.mkdir(parents=True, exist_ok=True)
-    # Not from `tempfile`, whose files only their owner can read.
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(8)}.tmp")
-    try:
-        with _open_output(temporary, mode, compression) as file:
-            yield file
-        with temporary.open("ab") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        if error.filename == str(temporary):
+    with ExitStack() as stack:
+        try:
+            staged = stack.enter_context(scratch_folder(target.parent)) / target.name
+        except OSError as error:
             error.filename = str(path)
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
+            raise
+        try:
+            yield staged
+            _flush(staged)
+            _move(staged, target, replace_folder)
+        except OSError as error:
+            if error.filename == str(staged):
+                error.filename, error.filename2 = str(path), None
+            raise
+
+
+def _flush(staged: Path) -> None:
+    """Without this, a power cut could keep the new name and lose the content."""
+    for file in filter(Path.is_file, [staged, *staged.rglob("*")]):
+        with file.open("r+b" if os.name == "nt" else "rb") as written:
+            os.fsync(written.fileno())
+
+
+def _move(staged: Path, target: Path, replace_folder: bool) -> None:
+    if target.exists() and target.is_dir() == staged.is_dir():
+        shutil.copymode(target, staged)
+        if replace_folder and target.is_dir():
+            target.rename(staged.parent / f"old-{target.name[:40]}")
+    try:
+        staged.replace(target)
+    except OSError as error:
+        if error.errno != errno.ENOTEMPTY:
+            raise
+        raise FileExistsError(errno.EEXIST, "the folder is not empty", str(staged)) from None
 
 
 def _open_output(path: Path, mode: str, compression: str | None) -> IO[Any]:
