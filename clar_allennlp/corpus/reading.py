@@ -1,13 +1,15 @@
 """Recognises a file's layout from its content, since a downloaded file's name says nothing."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
+from unicodedata import normalize
 
 from clar_allennlp.corpus import conll2009, conllu, up2
-from clar_allennlp.corpus.blocks import Block, is_title, read_blocks
+from clar_allennlp.corpus.blocks import Block, read_blocks
+from clar_allennlp.corpus.faults import ErrorHandler
 from clar_allennlp.corpus.jsonl import parse_jsonl
 from clar_allennlp.corpus.sentence import Sentence
+from clar_allennlp.corpus.sniffing import recognise_format
 from clar_allennlp.files import CorpusError, StrPath, read_lines
 
 Parser = Callable[[Block], Sentence]
@@ -19,14 +21,20 @@ _HAS_WORDS = "--words is for UP 2.0 files, and this file has its own words"
 
 
 def read_corpus(
-    path: StrPath, *, words: StrPath | None = None, encoding: str = "utf-8"
+    path: StrPath,
+    *,
+    words: StrPath | None = None,
+    encoding: str = "utf-8",
+    on_error: ErrorHandler | None = None,
 ) -> Iterator[Sentence]:
-    """
-    Stream the sentences of a file in any known layout; "-" is standard input.
-
-    `words` is the UD file that a UP 2.0 file annotates. A fault raises CorpusError.
-    """
-    return parse_corpus(path, read_lines(path, encoding), words=words, encoding=encoding)
+    """Stream the sentences of a file in any known layout; "-" is standard input."""
+    return parse_corpus(
+        path,
+        read_lines(path, encoding, as_written=True),
+        words=words,
+        encoding=encoding,
+        on_error=on_error,
+    )
 
 
 def parse_corpus(
@@ -35,19 +43,16 @@ def parse_corpus(
     *,
     words: StrPath | None = None,
     encoding: str = "utf-8",
+    on_error: ErrorHandler | None = None,
 ) -> Iterator[Sentence]:
     """`read_corpus` for a caller that has opened the file already."""
-    start: deque[tuple[int, str]] = deque(maxlen=20)  # keeps the first sentence's comments
-    for number, line in lines:
-        start.append((number, line))
-        if line.lstrip().startswith("{"):
-            if words is not None:
-                raise CorpusError(path, number, _HAS_WORDS)
-            yield from parse_jsonl(path, chain([(number, line)], lines))
-            return
-        if not is_title(line):
-            break
-    blocks = read_blocks(path, chain(start, lines))
+    kind, lines = recognise_format(lines)
+    if kind == "jsonl":
+        if words is not None:
+            raise CorpusError(path, 1, _HAS_WORDS)
+        yield from parse_jsonl(path, lines, on_error)
+        return
+    blocks = read_blocks(path, ((n, normalize("NFC", line)) for n, line in lines))
     first = next(blocks, None)
     if first is None:
         cause = "no sentences found; expected CoNLL-2009, CoNLL-U or JSON Lines"

@@ -1,45 +1,58 @@
 """Picks the format to write from the file's extension."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from clar_allennlp.corpus.conll2009 import format_conll2009
 from clar_allennlp.corpus.conllu import format_conllu
 from clar_allennlp.corpus.jsonl import format_jsonl
+from clar_allennlp.corpus.records import sentence_from_json
 from clar_allennlp.corpus.sentence import Sentence
 from clar_allennlp.files import StrPath, UserError
 from clar_allennlp.files.output import COMPRESSIONS, atomic_output
 
+_FORMATTERS = {
+    "conll09": format_conll2009,
+    "conllu": format_conllu,
+    "conllup": format_conllu,
+    "up1": format_conllu,
+    "jsonl": format_jsonl,
+}
+OUTPUT_FORMATS = tuple(_FORMATTERS)
 _FORMATS = {
-    ".conll09": format_conll2009,
-    ".conll": format_conll2009,
-    ".txt": format_conll2009,
-    ".conllu": format_conllu,
-    ".jsonl": format_jsonl,
+    ".conll09": "conll09",
+    ".conll": "conll09",
+    ".txt": "conll09",
+    ".conllu": "conllu",
+    ".conllup": "conllup",
+    ".jsonl": "jsonl",
 }
 
 
 def write_corpus(
-    sentences: Iterable[Sentence], path: StrPath, *, inputs: Iterable[StrPath | None] = ()
+    sentences: Iterable[Sentence | dict[str, Any]],
+    path: StrPath,
+    *,
+    format: str | None = None,
+    inputs: Iterable[StrPath | None] = (),
 ) -> int:
-    """
-    Write the file whole or not at all, and never over one of `inputs`. Return the sentence count.
-
-    "-" writes CoNLL-2009 to standard output. A bad `path` is refused before a sentence is taken.
-    """
-    format_sentence = _format_for(path)
+    """Write the file whole or not at all, and return the number of sentences."""
+    format_sentence = _FORMATTERS[
+        format or ("conll09" if path == "-" else _FORMATS[format_suffix(path)])
+    ]
     count = 0
     with atomic_output(path, inputs=inputs) as file:
-        for count, sentence in enumerate(sentences, 1):
+        for count, item in enumerate(sentences, 1):
             try:
-                file.write(format_sentence(sentence))
+                file.write(
+                    format_sentence(
+                        item if isinstance(item, Sentence) else sentence_from_json(item)
+                    )
+                )
             except UserError as error:
                 raise UserError(f"{path}: sentence {count}: {error}") from None
     return count
-
-
-def _format_for(path: StrPath) -> Callable[[Sentence], str]:
-    return format_conll2009 if path == "-" else _FORMATS[format_suffix(path)]
 
 
 def format_suffix(path: StrPath, also: Iterable[str] = ()) -> str:

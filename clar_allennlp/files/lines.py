@@ -13,12 +13,16 @@ from xopen import xopen
 from clar_allennlp.files.errors import CorpusError, StrPath, UserError
 from clar_allennlp.files.limits import MAX_LINE_CHARACTERS
 
+_TOO_LONG = f"the line has more than {MAX_LINE_CHARACTERS:,} characters, which is the limit"
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+
+def read_lines(
+    path: StrPath, encoding: str = "utf-8", *, as_written: bool = False
+) -> Iterator[tuple[int, str]]:
     """
     Yield (number from 1, text) for each line of a file, compressed or not; "-" is standard input.
 
-    The text is in NFC, without its line end or a byte order mark.
+    The text is without its line end or a byte order mark, and in NFC unless `as_written`.
     """
     number = 0
     with _open_text(path, encoding) as file:
@@ -26,23 +30,29 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, st
             for line in iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""):
                 line = line.removesuffix("\n")
                 if len(line) > MAX_LINE_CHARACTERS:
+                    cause = _TOO_LONG
+                    break
+                if "\0" in line:
+                    cause = f"the text has NUL characters, as UTF-16 read as {encoding} does; "
+                    cause += _name_the_encoding("utf-16-le or utf-16-be")
                     break
                 number += 1
                 # Files joined with `cat` have a byte order mark in the middle too.
-                yield number, normalize("NFC", line.removeprefix("\ufeff"))
+                line = line.removeprefix("\ufeff")
+                yield number, line if as_written else normalize("NFC", line)
             else:
                 return
-            cause = f"the line has more than {MAX_LINE_CHARACTERS:,} characters, which is the limit"
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):  # it comes from a chunk of many lines
                 number += error.object.count(b"\n", 0, error.start)
-            cause = (
-                f"the text is not valid {encoding}; name the file's encoding with --encoding "
-                "(`encoding` in a config), such as cp1252 or utf-16"
-            )
+            cause = f"the text is not valid {encoding}; {_name_the_encoding('cp1252 or utf-16')}"
         except Exception as error:  # each decompressor has an error class of its own
             cause = f"the file is damaged or cut short ({error})"
     raise CorpusError(path, number + 1, cause)
+
+
+def _name_the_encoding(examples: str) -> str:
+    return f"name the file's encoding with --encoding (`encoding` in a config), such as {examples}"
 
 
 @contextmanager

@@ -58,7 +58,8 @@ def test_every_layout_gives_the_same_frames(read, layout):
 @pytest.mark.parametrize("change", UNTIDY)
 def test_untidy_files_give_the_clean_result(read, change):
     for text in LAYOUTS.values():
-        assert read(UNTIDY[change](text)) == read(text)
+        if (change, text) != ("title", JSONL):  # there, it may be a sentence
+            assert read(UNTIDY[change](text)) == read(text)
     assert read(UNTIDY[change](UP2), UNTIDY[change](CONLLU)) == read(UP2, CONLLU)
 
 

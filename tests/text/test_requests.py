@@ -60,8 +60,8 @@ def test_a_guessed_tree_may_have_a_cycle():
     assert frame.arguments[0].span == (0, 2)
 
 
-def test_titles_before_json_lines(tmp_path):
-    (tmp_path / "in").write_text('My corpus\nVersion two\n{"sentence": "She ran."}\n')
+def test_comments_before_json_lines(tmp_path):
+    (tmp_path / "in").write_text('# My corpus\n# Version two\n{"sentence": "She ran."}\n')
     [request] = read_requests(tmp_path / "in", "en")
     assert request.sentence.words == ["She", "ran", "."]
 
