@@ -59,6 +59,7 @@ setup(
             "tabulate",
         ],
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
+        *["icu4py>=1", "langcodes>=3.2", "opencc", "regex", "sentencex>=1"],
         "jsonnet>=0.18",
         "more-itertools>=9",
         "setuptools<81",  # allennlp-models imports pkg_resources

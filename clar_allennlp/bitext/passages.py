@@ -7,9 +7,10 @@ from more_itertools import chunked, ilen, rstrip
 
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.corpus.blocks import starts_sentence
+from clar_allennlp.corpus.sniffing import recognise_format
 from clar_allennlp.files import CorpusError, StrPath, read_lines
 from clar_allennlp.files.limits import MAX_SENTENCE_CHARACTERS, over_limit
-from clar_allennlp.text.requests import parse_requests, recognise_format
+from clar_allennlp.text.requests import parse_requests
 
 _PLAIN = ("words", "lines")
 

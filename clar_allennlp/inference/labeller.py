@@ -18,7 +18,7 @@ from clar_allennlp.inference.archives import open_archive
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 from clar_allennlp.modules.word_encoder import WordEncoder
-from clar_allennlp.text.requests import Request, request_from_json
+from clar_allennlp.text.requests import Request, SentenceInput, make_request
 from clar_allennlp.text.similar_lengths import similar_lengths
 
 _WINDOW_WORDS = 20_000  # read ahead and sorted by length; this is what keeps memory flat
@@ -70,16 +70,12 @@ class Labeller:
         return next((embedder.encoder for embedder in embedders if not embedder.fine_tune), None)
 
     def label(
-        self, sentences: Iterable[str | list[str] | dict[str, Any]], language: str | None = None
+        self, sentences: Iterable[SentenceInput], language: str | None = None
     ) -> list[dict[str, Any]]:
         """Each sentence is text, a list of words, or the predictor's JSON input."""
         if isinstance(sentences, str | dict):
             raise UserError("`sentences` is a list: write [sentence] for one")
-        records = (
-            {"sentence": s} if isinstance(s, str) else {"words": s} if isinstance(s, list) else s
-            for s in sentences
-        )
-        requests = (request_from_json(record, language or self.only_language) for record in records)
+        requests = (make_request(s, language or self.only_language) for s in sentences)
         return [answer.to_json() for answer in self.stream(requests)]
 
     def stream(
@@ -91,7 +87,7 @@ class Labeller:
             pairs, _WINDOW_WORDS, get_len=lambda pair: len(pair[0].sentence.words) + 1
         )
         for window in windows:
-            answers = [replace(request, sentence=Sentence([])) for request, _ in window]
+            answers = [replace(request) for request, _ in window]
             lengths = {
                 i: len(r.sentence.words) for i, (r, _) in enumerate(window) if r.sentence.words
             }

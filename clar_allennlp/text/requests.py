@@ -1,138 +1,199 @@
-"""A sentence to label, from JSON, raw text or a corpus file."""
+"""Makes the sentences to label out of JSON records, raw text and corpus files."""
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
-from more_itertools import spy
-
 from clar_allennlp.corpus import Sentence, sentence_from_json, sentence_to_json
-from clar_allennlp.corpus.jsonl import SURROGATE, parse_json_lines
+from clar_allennlp.corpus.faults import ErrorHandler, report, warn_of_cycle
+from clar_allennlp.corpus.jsonl import parse_json_lines
 from clar_allennlp.corpus.reading import parse_corpus
+from clar_allennlp.corpus.records import SURROGATE, JsonSentence
+from clar_allennlp.corpus.sniffing import Lines, recognise_format
 from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
-from clar_allennlp.text.segmentation import Offsets, sentence_offsets, word_offsets
 
 INPUT_FORMATS = ("text", "lines", "words", "jsonl", "conll")
 
-Lines = Iterator[tuple[int, str]]
-
-_LINES_TO_RECOGNISE = 50
-_MOST_TITLE_LINES = 10  # before JSON; prose may quote some further down
+# One sentence, as raw text, as its words, as a JSON record, or as `read_corpus` gives it.
+SentenceInput = str | list[str] | dict[str, Any] | Sentence
 
 
 @dataclass
 class Request:
+    """
+    A sentence to label. The labeller answers with the same request, its frames filled in.
+
+    # Parameters
+
+    language : The language of the text.
+    sentence : The words, and whatever else the input said about them.
+    predicates_given : Whether the sentence's frames are all its predicates. Otherwise the model
+        finds predicates, and adds them to those that are there.
+    """
+
     language: str
     sentence: Sentence
     predicates_given: bool = False
-    echo: dict[str, Any] = field(default_factory=dict)  # goes into the JSON answer as it is
 
-    def to_json(self) -> dict[str, Any]:
-        return {"language": self.language, **sentence_to_json(self.sentence), **self.echo}
+    def with_language(self) -> Sentence:
+        """Return the sentence with `language` among its JSON keys."""
+        return replace(self.sentence, extra={**self.sentence.extra, "language": self.language})
+
+    def to_json(self) -> JsonSentence:
+        """Return the predictor's output for this sentence."""
+        return sentence_to_json(self.with_language())
 
 
-def request_from_json(record: Any, language: str | None) -> Request:
-    """`language` serves where the record names none."""
-    if not isinstance(record, dict) or not {"sentence", "words"} & record.keys():
-        raise UserError('expected a JSON object with "sentence" or "words"')
-    language = record.get("language", language)
+def make_request(
+    given: SentenceInput, language: str | None, on_cycle: Callable[[str], None] | None = None
+) -> Request:
+    """
+    Turn one sentence into a request, or raise UserError if it has the wrong shape.
+
+    # Parameters
+
+    given : The sentence, in any form that `Labeller.label` takes.
+    language : The language to use if the sentence names none.
+    on_cycle : As in `sentence_from_json`.
+    """
+    if isinstance(given, Sentence):
+        return Request(_own_language(given.extra, language), given, given.predicates_given)
+    if isinstance(given, str):
+        language = _own_language({}, language)
+        return Request(language, _split_sentence(given, language, {}))
+    if isinstance(given, list):
+        given = {"words": given}
+    return _request_from_record(given, language, on_cycle)
+
+
+def _own_language(record: dict[str, Any], default: str | None) -> str:
+    language = record.get("language") or default
     if not isinstance(language, str):
         raise UserError('name the sentence\'s "language"')
-    echo = {"id": record["id"]} if "id" in record else {}
-    if echo and SURROGATE.search(json.dumps(echo, ensure_ascii=False, default=str)):
+    return language
+
+
+def _request_from_record(
+    record: Any, language: str | None, on_cycle: Callable[[str], None] | None
+) -> Request:
+    if not isinstance(record, dict) or not {"sentence", "words"} & record.keys():
+        raise UserError('expected a JSON object with "sentence" or "words"')
+    language = _own_language(record, language)
+    if "id" in record and SURROGATE.search(
+        json.dumps(record["id"], ensure_ascii=False, default=str)
+    ):
         raise UserError('"id" holds half of an escaped character')
-    if "words" not in record:
-        text = record["sentence"]
-        if not isinstance(text, str):
-            raise UserError('"sentence" must be text')
-        if record.get("predicates") is not None:
-            raise UserError('"predicates" are positions in "words", so give "words" too')
-        request = _request_from_text(text, word_offsets(text, language), language)
-        request.echo.update(echo)
-        return request
-    given = record.get("predicates") is not None or record.get("frames") is not None
-    given = given and (record.get("annotated") is not False or bool(record.get("frames")))
-    sentence = Sentence([]) if record["words"] == [] else sentence_from_json(record)
-    return Request(language, sentence, given, {"words": record["words"], **echo})
+    if "words" in record:
+        sentence = sentence_from_json(record, on_cycle=on_cycle)
+        # An empty list of positions says that the sentence has no predicate.
+        listed = record.get("predicates") is not None and record.get("annotated") is not False
+        return Request(language, sentence, sentence.predicates_given or listed)
+    if not isinstance(record["sentence"], str):
+        raise UserError('"sentence" must be text')
+    if record.get("predicates") is not None or record.get("frames"):
+        raise UserError('predicates are positions in "words", so give "words" too')
+    return Request(language, _split_sentence(record["sentence"], language, record))
 
 
-def _request_from_text(text: str, offsets: Offsets, language: str) -> Request:
+def _split_sentence(text: str, language: str, record: dict[str, Any]) -> Sentence:
+    from clar_allennlp.text.segmentation import word_offsets
+
+    return _sentence_of_text(text, word_offsets(text, language), record)
+
+
+def _sentence_of_text(text: str, offsets: list[tuple[int, int]], keys: dict[str, Any]) -> Sentence:
     words = [text[start:end] for start, end in offsets]
-    request = request_from_json({"words": words}, language)
-    request.echo.update(text=text, offsets=[list(pair) for pair in offsets])
-    return request
+    pairs = [list(pair) for pair in offsets]
+    return sentence_from_json({"text": text, **keys, "words": words, "offsets": pairs})
 
 
 def read_requests(
-    path: StrPath, language: str | None, input_format: str | None = None, encoding: str = "utf-8"
+    path: StrPath,
+    language: str | None,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    on_error: ErrorHandler | None = None,
 ) -> Iterator[Request]:
-    """Streams a file; "-" is standard input. Its first lines tell the format, if none is named."""
-    lines = read_lines(path, encoding)
+    """
+    Stream the sentences of a file as requests. A fault raises CorpusError.
+
+    # Parameters
+
+    path : The file, or "-" for standard input.
+    language : The language of the sentences that name none.
+    input_format : One of `INPUT_FORMATS`. By default, the file's first lines tell it.
+    encoding : The file's encoding.
+    on_error : If given, it is told of each bad sentence, which is then skipped.
+    """
+    lines = read_lines(path, encoding, as_written=True)
     if input_format is None:
         input_format, lines = recognise_format(lines)
-    yield from parse_requests(path, lines, language, input_format)
+    yield from parse_requests(path, lines, language, input_format, on_error)
 
 
 def parse_requests(
-    path: StrPath, lines: Lines, language: str | None, input_format: str
+    path: StrPath,
+    lines: Lines,
+    language: str | None,
+    input_format: str,
+    on_error: ErrorHandler | None = None,
 ) -> Iterator[Request]:
+    """Do what `read_requests` does, for a caller that has the file's numbered lines."""
+    if input_format not in INPUT_FORMATS:
+        raise UserError(f"the input's format must be one of {', '.join(INPUT_FORMATS)}")
     if input_format == "jsonl":
-        for number, request in parse_json_lines(
-            path, lines, lambda r: request_from_json(r, language)
-        ):
+        return _parse_records(path, lines, language, on_error)
+    if language is None:
+        raise UserError("name the input's language with --language")
+    if input_format == "conll":
+        return (make_request(s, language) for s in parse_corpus(path, lines, on_error=on_error))
+    return _parse_text(path, lines, language, input_format, on_error)
+
+
+def _parse_records(
+    path: StrPath, lines: Lines, language: str | None, on_error: ErrorHandler | None
+) -> Iterator[Request]:
+    for number, record in parse_json_lines(path, lines, lambda value: value, on_error):
+        try:
+            request = _request_from_record(record, language, partial(warn_of_cycle, path, number))
+        except UserError as error:
+            report(CorpusError(path, number, str(error)), on_error)
+        else:
             request.sentence.line = number
             yield request
-    elif language is None:
-        raise UserError("name the input's language with --language")
-    elif input_format == "conll":
-        for sentence in parse_corpus(path, lines):
-            marked = sentence.annotated or sentence.blind or bool(sentence.frames)
-            yield Request(language, sentence, marked)
-    else:
-        for number, line in lines:
-            try:
-                yield from _requests_from_line(number, line, language, input_format)
-            except UserError as error:
-                raise CorpusError(path, number, str(error)) from None
 
 
-def recognise_format(lines: Lines) -> tuple[str, Lines]:
-    """Returns `conll`, `jsonl` or `text`, and all the lines again."""
-    start, lines = spy(lines, _LINES_TO_RECOGNISE)
-    return _recognise([line.strip() for _, line in start]), lines
-
-
-def _recognise(lines: list[str]) -> str:
-    if any(map(_starts_a_table, lines)):
-        return "conll"
-    content = [line for line in lines if line and not line.startswith("#")]
-    # An array or an indented object counts too, so that it is refused and not labelled as text.
-    starts = ("".join(content[first : first + 3]) for first in range(_MOST_TITLE_LINES + 1))
-    return "jsonl" if any(re.match(r'\[?\s*\{\s*"', start) for start in starts) else "text"
-
-
-def _starts_a_table(line: str) -> bool:
-    cells = line.split()
-    if line.count("\t") == 3 and cells[:1] == ["1"] and "_" in cells:  # UP 2.0
-        return True
-    return len(cells) >= 10 and cells[0] == "1" and (line.count("\t") >= 9 or "_" in cells)
-
-
-def _requests_from_line(
-    number: int, line: str, language: str, input_format: str
+def _parse_text(
+    path: StrPath, lines: Lines, language: str, input_format: str, on_error: ErrorHandler | None
 ) -> Iterator[Request]:
-    if input_format == "text":
-        parts = list(sentence_offsets(line, language))
-    elif input_format == "lines":
-        parts = [word_offsets(line, language)]
-    else:
-        parts = [[word.span() for word in re.finditer(r"[^ \t]+", line)]]
-    for offsets in filter(None, parts):
-        first, last = offsets[0][0], offsets[-1][1]
-        own = [(start - first, end - first) for start, end in offsets]
-        request = _request_from_text(line[first:last], own, language)
-        request.sentence.line = number
-        request.echo.update(line=number, start=first)
-        yield request
+    from clar_allennlp.text.segmentation import sentence_offsets, word_offsets
+    from clar_allennlp.text.wrapping import unwrap
+
+    for group in unwrap(lines) if input_format == "text" else ([line] for line in lines):
+        text = "\n".join(line for _, line in group)
+        line_starts = list(accumulate((len(line) + 1 for _, line in group), initial=0))
+        if input_format == "text":
+            sentences = list(sentence_offsets(text, language))
+        elif input_format == "lines":
+            sentences = [word_offsets(text, language)]
+        else:
+            sentences = [[word.span() for word in re.finditer(r"[^ \t]+", text)]]
+        for offsets in sentences:
+            first, last = (offsets[0][0], offsets[-1][1]) if offsets else (0, 0)
+            row = bisect_right(line_starts, first) - 1
+            place = {"line": group[row][0], "start": first - line_starts[row]}
+            own = [(start - first, end - first) for start, end in offsets]
+            try:
+                sentence = _sentence_of_text(text[first:last], own, place)
+            except UserError as error:
+                report(CorpusError(path, place["line"], str(error)), on_error)
+                if input_format == "text":
+                    continue
+                sentence = _sentence_of_text("", [], place)  # so that the output stays parallel
+            sentence.line = place["line"]
+            yield Request(language, sentence)

@@ -2,7 +2,7 @@ import pytest
 
 from clar_allennlp.corpus import Argument, Frame
 from clar_allennlp.corpus.spans import add_spans
-from clar_allennlp.text.requests import read_requests
+from clar_allennlp.text.requests import make_request, read_requests
 
 
 def words(folder, text, language="en", **options):
@@ -70,3 +70,31 @@ def test_a_very_long_run_without_spaces_is_one_word(tmp_path):
     (tmp_path / "in").write_text("Go " + "(" * 100_000)
     [request] = read_requests(tmp_path / "in", "en")
     assert request.sentence.words == ["Go", "(" * 100_000]
+
+
+def test_offsets_count_the_files_own_characters(tmp_path):
+    line = "Das Ma\u0308dchen ging. Es ho\u0308rte zu."
+    (tmp_path / "in").write_text(line, encoding="utf-8")
+    _, request = read_requests(tmp_path / "in", "de")
+    record = request.to_json()
+    assert (record["start"], record["offsets"][1]) == (19, [3, 9])
+    assert record["words"][1] == line[22:28]
+    assert request.sentence.words[1] == "h\u00f6rte"  # which the model sees
+
+
+@pytest.mark.parametrize("input_format", ["lines", "words"])
+def test_a_blank_line_is_an_empty_sentence(tmp_path, input_format):
+    assert words(tmp_path, "a\n\n \nb\n", input_format=input_format) == [["a"], [], [], ["b"]]
+
+
+def test_a_skipped_line_leaves_an_empty_sentence(tmp_path):
+    errors = []
+    text = "a\n" + "b " * 5001 + "\nc"
+    assert words(tmp_path, text, input_format="words", on_error=errors.append) == [["a"], [], ["c"]]
+    assert [error.line for error in errors] == [2]
+
+
+@pytest.mark.parametrize("content", [{"words": ["Go"]}, {"sentence": "Go"}, {"words": []}])
+def test_other_json_keys_are_kept(content):
+    record = {"id": 7, "language": "en", "text": "Go!", "meta": {"a": [1, None]}, **content}
+    assert record.items() <= make_request(record, "de").to_json().items()
