@@ -32,8 +32,8 @@ ALLENNLP = ["allennlp==2.10.1", "allennlp-models==2.10.1", "numpy<2"]
 IMPORTED_BY_ALLENNLP = [
     *["base58", "cached-path", "conllu", "dill", "fairscale", "ftfy", "h5py", "lmdb"],
     *["nltk", "py-rouge", "pytest", "scikit-learn"],
-    *["spacy", "tensorboardX", "termcolor", "torchvision", "transformers>=5"],
-    "word2number",
+    *["spacy", "tensorboardX", "termcolor", "torchvision", "word2number"],
+    *["transformers>=5", "torch>=2.6"],  # with an older torch, transformers 5 loads no model
 ]
 
 setup(
@@ -60,6 +60,8 @@ setup(
         ],
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
         *["icu4py>=1", "langcodes>=3.2", "opencc", "regex", "sentencex>=1"],
+        "huggingface_hub>=0.10.1",  # it follows the hub's relative redirects
+        *["safetensors", "tokenizers"],
         "jsonnet>=0.18",
         "more-itertools>=9",
         "setuptools<81",  # allennlp-models imports pkg_resources
