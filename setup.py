@@ -64,6 +64,7 @@ setup(
         *["safetensors", "tokenizers"],
         "jsonnet>=0.18",
         "more-itertools>=9",
+        "typing-extensions>=4.1",
         "setuptools<81",  # allennlp-models imports pkg_resources
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
         *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],

@@ -13,7 +13,7 @@ from more_itertools import flatten
 from tabulate import tabulate
 
 from clar_allennlp.alignment.aligner import Aligner
-from clar_allennlp.alignment.evaluation import WordLinkScore
+from clar_allennlp.alignment.gold import WordLinkScore
 from clar_allennlp.alignment.links import LinkFile
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.settings import Settings

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy
-from more_itertools import chunked, take
-from tqdm import tqdm
+from more_itertools import chunked, consume, flatten, take
 
-from clar_allennlp.alignment.assignment import Alignment, Record
+from clar_allennlp.alignment.assignment import Alignment, AlignmentRecord, Choice
 from clar_allennlp.alignment.counts import Counts
 from clar_allennlp.alignment.model import AlignmentModel, weighted
 from clar_allennlp.alignment.overlaps import Overlaps, measure_overlaps
@@ -18,26 +17,34 @@ from clar_allennlp.alignment.search import best_argument_sets
 from clar_allennlp.alignment.settings import DEFAULT_ALPHA, DEFAULT_BETA, Settings
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.alignment.tuning import best_point, grid_scores
-from clar_allennlp.alignment.workers import in_order
+from clar_allennlp.alignment.workers import CHUNK_PAIRS, in_order, progress
 
 T = TypeVar("T")
 
-CHUNK_PAIRS = 500  # the unit of work for a process
 _MAX_ROUNDS = 10
-_LEVEL = 0.002  # a smaller change in the summed score ends EM
+_CONVERGED = 0.002  # a smaller relative change in the summed score ends EM
 
-
-class Aligned(NamedTuple):
-    """A run of sentence pairs."""
-
-    lines: list[str]  # JSON
-    counts: Counts
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Aligner:
     """
-    Measures the word overlaps of `chunks` once. Each is a run of sentence pairs, and goes to one
-    of `jobs` processes. `size` is the number of pairs, if known, for the progress bar.
+    Aligns the predicates and arguments of sentence pairs that have roles and word links.
+
+    The constructor measures how the arguments overlap and keeps that on disk, so that every later
+    pass over the corpus is quick and takes little memory.
+
+    # Parameters
+
+    chunks : `Iterable[Iterable[SentencePair]]`
+        The corpus in runs of sentence pairs, each of which goes to one process as a whole.
+        `Aligner.of` takes the pairs themselves.
+    settings : `Settings`, optional
+        The options of the method.
+    jobs : `int`, optional (default = `1`)
+        How many processes share the work.
+    size : `int`, optional
+        The number of sentence pairs, if it is known, for the progress bar.
     """
 
     def __init__(
@@ -48,65 +55,75 @@ class Aligner:
         size: int | None = None,
     ) -> None:
         self._settings, self._jobs = settings or Settings(), jobs
-        self.size = 0
         self.scores: list[float] = []  # the sum over all pairs, after each round of `learn`
+        self._chunk_sizes: list[int] = []
         self._overlaps = Spool(self._measure(chunks, size))
 
     @classmethod
     def of(
         cls, pairs: Iterable[SentencePair], settings: Settings | None = None, jobs: int = 1
     ) -> "Aligner":
+        """Makes an aligner for `pairs`, which it cuts into chunks itself."""
         return cls(chunked(pairs, CHUNK_PAIRS), settings, jobs)
-
-    def _measure(
-        self, chunks: Iterable[Iterable[SentencePair]], size: int | None
-    ) -> Iterator[Overlaps]:
-        with progress("overlaps", size) as bar:
-            job = partial(measure_overlaps, settings=self._settings)
-            for overlaps in in_order(job, chunks, self._jobs):
-                self.size += len(overlaps)
-                bar.update(len(overlaps))
-                yield overlaps
-
-    def _pass(self, title: str, job: Callable[[Overlaps], T]) -> Iterator[T]:
-        with progress(title, self.size) as bar:
-            for size, result in in_order(partial(_sized, job), self._overlaps, self._jobs):
-                bar.update(size)
-                yield result
 
     def learn(
         self, alpha: float = DEFAULT_ALPHA, beta: float = DEFAULT_BETA, tune: bool = False
     ) -> AlignmentModel:
         """
-        EM: aligns, counts, and aligns again with those probabilities, until the score levels off.
+        Learns the probabilities by EM: aligns, counts, and aligns again with those counts, until
+        the summed score levels off.
 
-        With `tune`, each round searches a grid for α and β. A model flatters the pairs that it
-        was counted from, and would always get the highest. So even sentences are scored by the
-        counts of odd ones, and the reverse.
+        # Parameters
+
+        alpha, beta : `float`, optional
+            The weights of the predicates' and of the roles' probabilities.
+        tune : `bool`, optional (default = `False`)
+            Whether each round searches a grid for both weights instead. A model flatters the pairs
+            that it was counted from, and would always get the highest weights. So even sentences
+            are scored by the counts of odd ones, and the reverse.
+
+        # Returns
+
+        The model of the last round.
         """
         model, self.scores = None, []
         for number in range(1, _MAX_ROUNDS + 1):
-            aligning = partial(_align, model=model, threshold=self._settings.threshold)
             folds = [Counts() for _ in range(2 if tune else 1)]
-            self.scores.append(0.0)
-            for score, parts in self._pass(
-                f"round {number}", partial(_count, aligning, len(folds))
-            ):
-                self.scores[-1] += score
-                for fold, part in zip(folds, parts, strict=True):
-                    fold.add(part)
+            choices = self._count_into(folds, model, f"round {number}")
             if tune:
-                search = partial(_held_out_scores, aligning, [*map(AlignmentModel, folds)])
-                alpha, beta = best_point(sum(self._pass("grid", search), numpy.zeros((1, 1))))
+                alpha, beta = self._best_weights(Spool(choices), folds)
                 folds[0].add(folds[1])
+            else:
+                consume(choices)
             model = AlignmentModel(folds[0], alpha, beta)
-            if number > 1 and abs(self.scores[-1] - self.scores[-2]) <= _LEVEL * self.scores[-1]:
+            *earlier, score = self.scores
+            if earlier and abs(score - earlier[-1]) <= _CONVERGED * score:
                 break
         assert model is not None
         return model
 
+    def align(self, model: AlignmentModel | None) -> Iterator[AlignmentRecord]:
+        """
+        Yields a record for each sentence pair, in the shape of a line of `clar align`'s output.
+
+        Without a `model`, the overlap of words alone decides.
+        """
+        return flatten(records for records, _ in self.chunks(model, list))
+
+    def chunks(
+        self, model: AlignmentModel | None, render: Callable[[list[AlignmentRecord]], T]
+    ) -> Iterator[tuple[T, Counts]]:
+        """
+        Aligns like `align`, and yields each chunk's records together with their counts.
+
+        The records go through `render`, such as `json_lines`, in the process that made them. That
+        spreads its work too, and text passes between processes faster than dictionaries do.
+        """
+        job = partial(_describe, self._aligning(model), render)
+        return self._pass("aligning", job, self._overlaps)
+
     def is_reversed(self, model: AlignmentModel) -> bool:
-        """Whether the model knows this text's first lemmas, but mostly on the other side."""
+        """Tells whether the model knows this text's first lemmas, but mostly on the other side."""
         known = [set(model.forward.lemmas.names), set(model.backward.lemmas.names)]
         lemmas = [side.lemmas.distinct for first in take(1, self._overlaps) for side in first.sides]
         straight, crossed = (
@@ -115,23 +132,51 @@ class Aligner:
         )
         return crossed > 2 * straight + 2
 
-    def stream(self, model: AlignmentModel | None) -> Iterator[Aligned]:
-        """Without a model, word overlap alone decides."""
-        job = partial(_describe, model=model, threshold=self._settings.threshold)
-        return self._pass("aligning", job)
+    def _measure(
+        self, chunks: Iterable[Iterable[SentencePair]], size: int | None
+    ) -> Iterator[Overlaps]:
+        with progress("overlaps", size) as bar:
+            job = partial(measure_overlaps, settings=self._settings)
+            for overlaps in in_order(job, chunks, self._jobs):
+                self._chunk_sizes.append(len(overlaps))
+                bar.update(len(overlaps))
+                yield overlaps
 
-    def align(self, model: AlignmentModel | None) -> Iterator[Record]:
-        """A record for each sentence pair."""
-        return (json.loads(line) for part in self.stream(model) for line in part.lines)
+    def _pass(self, title: str, job: Callable[[Any], T], chunks: Iterable[Any]) -> Iterator[T]:
+        """Yields the result of `job` for each of `chunks`, under a progress bar."""
+        results = in_order(job, chunks, self._jobs)
+        with progress(title, sum(self._chunk_sizes)) as bar:
+            for result, size in zip(results, self._chunk_sizes, strict=True):
+                bar.update(size)
+                yield result
+
+    def _aligning(self, model: AlignmentModel | None) -> Callable[[Overlaps], Alignment]:
+        return partial(_align, model=model, threshold=self._settings.threshold)
+
+    def _count_into(
+        self, folds: list[Counts], model: AlignmentModel | None, title: str
+    ) -> Iterator[Choice]:
+        """Aligns the corpus once, adds to `folds` and `scores`, and yields each chunk's choice."""
+        self.scores.append(0.0)
+        job = partial(_count, self._aligning(model), len(folds))
+        for choice, parts in self._pass(title, job, self._overlaps):
+            self.scores[-1] += float(choice.scores.sum())
+            for fold, part in zip(folds, parts, strict=True):
+                fold.add(part)
+            yield choice
+
+    def _best_weights(self, choices: Iterable[Choice], folds: list[Counts]) -> tuple[float, float]:
+        job = partial(_held_out_scores, [*map(AlignmentModel, folds)])
+        grids = self._pass("grid", job, map(Alignment, self._overlaps, choices))
+        return best_point(sum(grids, numpy.zeros((1, 1))))
 
 
-def progress(title: str, size: int | None) -> tqdm:
-    """A bar for work that lasts. It shows only on a terminal."""
-    return tqdm(desc=title, total=size, unit=" pairs", disable=None, leave=False, delay=1)
+def json_lines(records: Iterable[AlignmentRecord]) -> str:
+    """Formats records as the lines of `clar align`'s output."""
+    return "".join(_encode(record) + "\n" for record in records)
 
 
-def _sized(job: Callable[[Overlaps], T], overlaps: Overlaps) -> tuple[int, T]:
-    return len(overlaps), job(overlaps)
+# The jobs below stand outside the class so that they can be sent to other processes.
 
 
 def _align(overlaps: Overlaps, model: AlignmentModel | None, threshold: float) -> Alignment:
@@ -143,25 +188,22 @@ def _align(overlaps: Overlaps, model: AlignmentModel | None, threshold: float) -
     return Alignment.of(overlaps, *best_argument_sets(overlaps, hits, factors), threshold)
 
 
-def _folds(alignment: Alignment, count: int) -> list[Alignment]:
-    return [alignment.only(alignment.sentences() % count == fold) for fold in range(count)]
-
-
 def _count(
     aligning: Callable[[Overlaps], Alignment], folds: int, overlaps: Overlaps
-) -> tuple[float, list[Counts]]:
+) -> tuple[Choice, list[Counts]]:
     alignment = aligning(overlaps)
-    return float(alignment.scores.sum()), [fold.counts() for fold in _folds(alignment, folds)]
+    return alignment.choice, [fold.counts() for fold in alignment.folds(folds)]
 
 
-def _held_out_scores(
-    aligning: Callable[[Overlaps], Alignment], models: list[AlignmentModel], overlaps: Overlaps
-) -> numpy.ndarray:
-    even, odd = _folds(aligning(overlaps), 2)
+def _held_out_scores(models: list[AlignmentModel], alignment: Alignment) -> numpy.ndarray:
+    even, odd = alignment.folds(2)
     return grid_scores(even, models[1]) + grid_scores(odd, models[0])
 
 
-def _describe(overlaps: Overlaps, model: AlignmentModel | None, threshold: float) -> Aligned:
-    alignment = _align(overlaps, model, threshold)
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    return Aligned([encode(record) + "\n" for record in alignment.records()], alignment.counts())
+def _describe(
+    aligning: Callable[[Overlaps], Alignment],
+    render: Callable[[list[AlignmentRecord]], T],
+    overlaps: Overlaps,
+) -> tuple[T, Counts]:
+    alignment = aligning(overlaps)
+    return render(alignment.records()), alignment.counts()

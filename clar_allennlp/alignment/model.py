@@ -16,7 +16,7 @@ _EDGES_AT_ONCE = 4_000  # each takes a whole distribution
 
 
 class _Numbering:
-    """The last number stands for all unseen names."""
+    """Numbers a set of names from 0. One more number, the last, stands for all unseen names."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = sorted(set(names))
@@ -33,7 +33,7 @@ class _Numbering:
 
 
 class _Columns(NamedTuple):
-    """One side of the counts' keys, numbered."""
+    """One side of the counts' keys as numbers: a row for each key of predicates, or of edges."""
 
     lemmas: _Numbering
     roles: _Numbering
@@ -50,7 +50,12 @@ class _Columns(NamedTuple):
 
 
 class Direction:
-    """What one side's predicate or role is aligned to on the other side."""
+    """
+    The distributions of what one side's predicate or role is aligned to on the other side.
+
+    Predicates are smoothed by Simple Good-Turing. Roles are smoothed by absolute discounting, from
+    p(other role | role, both predicates) through one predicate and none to a uniform distribution.
+    """
 
     def __init__(self, counts: Counts, own: _Columns, other: _Columns) -> None:
         self.lemmas, self.roles = own.lemmas, own.roles
@@ -71,19 +76,27 @@ class Direction:
     def _contexts(
         self, roles: numpy.ndarray, lemmas: numpy.ndarray, other_lemmas: numpy.ndarray
     ) -> list[numpy.ndarray]:
-        """The role with its own predicate, with the other one (negative), and with both."""
+        """
+        Gives one number to each role with its own predicate, with the other side's, and with both.
+
+        The second kind is negative, so that the first two kinds can share a table.
+        """
         with_own, others = roles * len(self.lemmas) + lemmas, len(self.other_lemmas)
         return [with_own, ~(roles * others + other_lemmas), with_own * others + other_lemmas]
 
     def _role_distributions(self, roles: numpy.ndarray, *lemmas: numpy.ndarray) -> numpy.ndarray:
-        """Backs off to the one predicate that the role was seen with more often, then to none."""
+        """
+        Gives a row of the other side's role probabilities for each role with its two predicates.
+
+        It backs off to the one predicate that the role was seen with more often, and then to none.
+        """
         own, other, both = self._contexts(roles, *lemmas)
         one = numpy.where(self._given_one.totals(own) >= self._given_one.totals(other), own, other)
         backoff = self._given_one.distributions(one, self._given_role[roles])
         return self._given_both.distributions(both, backoff)
 
     def predicate_probabilities(self, lemma: str) -> dict[str | None, float]:
-        """Of the other side's lemmas. None stands for all unseen ones."""
+        """Gives the probability that `lemma` aligns to each other lemma. None is an unseen one."""
         outcomes = numpy.arange(len(self.other_lemmas))
         values = self._predicates.probabilities(self.lemmas([lemma] * len(outcomes)), outcomes)
         return dict(zip([*self.other_lemmas.names, None], values.tolist(), strict=True))
@@ -91,13 +104,21 @@ class Direction:
     def role_probabilities(
         self, role: str, lemma: str, other_lemma: str
     ) -> dict[str | None, float]:
-        """Of the other side's roles. None stands for all unseen ones."""
+        """
+        Gives the probability that `role` of the predicate `lemma` aligns to each role of the other
+        side's predicate `other_lemma`. The key None stands for all unseen roles.
+        """
         ids = self.roles([role]), self.lemmas([lemma]), self.other_lemmas([other_lemma])
         values = self._role_distributions(*ids)[0].tolist()
         return dict(zip([*self.other_roles.names, None], values, strict=True))
 
     def weights(self, overlaps: Overlaps, own: int) -> tuple[numpy.ndarray, numpy.ndarray]:
-        """w = p / Σ p² for each candidate, and for each edge. Its expected value is 1."""
+        """
+        Turns probabilities into weights, w = p / Σ p², whose expected value is 1.
+
+        `own` is this direction's side of `overlaps`: 0 for the source and 1 for the target. The
+        results have the shapes (candidates,) and (edges,).
+        """
         near, far = overlaps.sides[own], overlaps.sides[1 - own]
         lemmas = self.lemmas.column(near.lemmas)[overlaps.candidates[own]]
         other_lemmas = self.other_lemmas.column(far.lemmas)[overlaps.candidates[1 - own]]
@@ -114,16 +135,26 @@ class Direction:
 
 
 class Weights(NamedTuple):
-    """With a row for each direction."""
+    """A chunk's weights, with a row for the forward direction and one for the backward one."""
 
-    candidates: numpy.ndarray
-    edges: numpy.ndarray
+    candidates: numpy.ndarray  # (2, candidates) from the predicates' probabilities
+    edges: numpy.ndarray  # (2, edges) from the roles'
 
 
 class AlignmentModel:
     """
-    `alpha` of a score is weighted by the predicates' probability, and `beta` of each overlap by
-    the roles'. `forward` gives the target's probabilities, and `backward` the source's.
+    The probabilities that predicates and roles align, in both directions.
+
+    `forward` gives the target's lemmas and roles for one of the source, and `backward` the reverse.
+
+    # Parameters
+
+    counts : `Counts`
+        How often each two lemmas, and each two roles of theirs, were aligned.
+    alpha : `float`, optional
+        The share of a candidate's score that is weighted by its predicates' probability.
+    beta : `float`, optional
+        The share of an edge's hits that is weighted by its roles' probability.
     """
 
     def __init__(
@@ -135,6 +166,7 @@ class AlignmentModel:
         self.backward = Direction(counts, target, source)
 
     def weights(self, overlaps: Overlaps) -> Weights:
+        """Weighs a chunk's candidates and edges in both directions; see `Direction.weights`."""
         if not len(overlaps.owners):
             return Weights(numpy.ones((2, 0)), numpy.ones((2, 0)))
         both = self.forward.weights(overlaps, 0), self.backward.weights(overlaps, 1)
@@ -142,5 +174,5 @@ class AlignmentModel:
 
 
 def weighted(share: float | numpy.ndarray, weights: numpy.ndarray) -> numpy.ndarray:
-    """The factor on a score, of which `share` depends on the probabilities."""
+    """Gives the factor on a score of which only `share`, α or β, depends on the `weights`."""
     return 1 - share + share * weights

@@ -7,12 +7,20 @@ from typing import Any
 from clar_allennlp.alignment.counts import Counts
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.corpus.jsonl import parse_json_lines
-from clar_allennlp.files import CorpusError, StrPath, UserError, atomic_output, read_lines
+from clar_allennlp.files import (
+    CorpusError,
+    StrPath,
+    UserError,
+    atomic_output,
+    check_format_version,
+    read_lines,
+)
 
 FORMAT, FORMAT_VERSION = "clar alignment model", 1
 
 
 def model_lines(model: AlignmentModel) -> Iterator[str]:
+    """Yields the lines of a model's file. The header counts the others, so that a cut shows."""
     tables = model.counts.predicates, model.counts.arguments
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "counts": sum(map(len, tables))}
     yield json.dumps({**header, "alpha": model.alpha, "beta": model.beta}) + "\n"
@@ -22,11 +30,13 @@ def model_lines(model: AlignmentModel) -> Iterator[str]:
 
 
 def save_model(model: AlignmentModel, path: StrPath) -> None:
+    """Writes the model to a file, whole or not at all."""
     with atomic_output(path) as file:
         file.writelines(model_lines(model))
 
 
 def load_model(path: StrPath) -> AlignmentModel:
+    """Reads what `save_model` or `clar align --save-model` wrote. A fault raises `CorpusError`."""
     header: dict[str, Any] = {}
     counts = Counts()
 
@@ -52,8 +62,7 @@ def load_model(path: StrPath) -> AlignmentModel:
 def _checked_header(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict) or value.get("format") != FORMAT:
         raise UserError("this is no alignment model; `clar align --save-model` writes one")
-    if (version := value.get("format_version")) != FORMAT_VERSION:
-        raise UserError(f"format version {version} is unknown to this release")
+    check_format_version("the alignment model", value.get("format_version"), FORMAT_VERSION)
     for name in "alpha", "beta":
         if type(value.get(name)) not in (int, float) or not 0 <= value[name] <= 1:
             raise UserError(f'"{name}" must be a number from 0 to 1')

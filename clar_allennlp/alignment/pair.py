@@ -14,26 +14,32 @@ Link = tuple[int, int]  # a source word's position, and a target word's
 
 
 class SentencePair(NamedTuple):
+    """A sentence, its translation, and the links between their words, with positions from 0."""
+
     source: Sentence
     target: Sentence
     links: list[Link] | None = None  # None until an encoder has found them
 
 
 class WordSet(NamedTuple):
+    """An argument, or the predicate itself, as the positions of its words."""
+
     role: str
     head: int
     words: list[int]
 
 
 def tree_of(sentence: Sentence) -> list[list[int]]:
-    """Each word's dependents: none, where the sentence has no tree."""
+    """Lists each word's dependents. In a sentence without a tree, no word has any."""
     return dependents_of(sentence.heads or sentence.predicted_heads or [-1] * len(sentence.words))
 
 
 def word_sets(frame: Frame, tree: list[list[int]]) -> list[WordSet]:
     """
-    The predicate's word, then each argument's span or else its subtree, less the predicate's and
-    the other arguments'. No word is in two sets.
+    Divides a frame into sets of words, of which no two overlap. `tree` is from `tree_of`.
+
+    The predicate's word comes first. An argument has its span or else its head's subtree, less the
+    words of the predicate and of the other arguments.
     """
     by_head = map_reduce(frame.arguments, lambda argument: argument.head)
     taken = {frame.predicate, *by_head}
@@ -52,7 +58,7 @@ def word_sets(frame: Frame, tree: list[list[int]]) -> list[WordSet]:
 
 
 def lemma_of(sentence: Sentence, word: int) -> str:
-    """The form in lower case serves where there is none."""
+    """Gives the lemma of the word at that position, or else its form in lower case."""
     lemmas = sentence.lemmas or sentence.predicted_lemmas
     lemma = lemmas[word] if lemmas else ""
     return sentence.words[word].lower() if lemma in ("", "_") else lemma

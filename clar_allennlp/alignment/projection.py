@@ -14,11 +14,11 @@ from clar_allennlp.corpus.spans import subtree
 from clar_allennlp.corpus.tags import predicate_kind, tagged_verbs
 
 
-def project(
+def project_frames(
     pair: SentencePair, min_confidence: float = DEFAULT_CONFIDENCE, settings: Settings | None = None
 ) -> Sentence:
     """
-    The target, with the source's senses and roles in place of its own frames.
+    Gives the pair's target sentence with the source's senses and roles in place of its own frames.
 
     An argument's confidence is its `score` in the source, times how well the links support its new
     head. A frame's is the mean over the source's arguments, with 0 for one that found no head: a
@@ -37,6 +37,8 @@ def project(
 
 
 class _Projector:
+    """Finds where the frames of one pair's source might go in its target."""
+
     def __init__(self, pair: SentencePair) -> None:
         self._source, self._target, links = pair
         self._forward = _partners(links or ())
@@ -46,7 +48,7 @@ class _Projector:
         self._verbs = tagged_verbs(self._target)
 
     def candidates(self, frame: Frame) -> Iterator[tuple[float, Frame]]:
-        """The frame on the words of the same kind that its predicate is linked to."""
+        """Yields a confidence and a frame for each linked word of the predicate's own kind."""
         words = sorted(self._forward.get(frame.predicate, ()) if frame.arguments else ())
         if self._verbs is not None:
             kind = predicate_kind(self._source, frame.predicate)
@@ -57,6 +59,7 @@ class _Projector:
             yield from (self._frame(frame, word) for word in words)
 
     def _frame(self, frame: Frame, predicate: int) -> tuple[float, Frame]:
+        """Puts `frame` on the target's word `predicate`, and gives its confidence first."""
         sets = {own.head: own for own in word_sets(frame, self._source_tree)[1:]}
         arguments = []
         for argument in frame.arguments:
@@ -78,8 +81,10 @@ class _Projector:
 
     def _heads(self, argument: WordSet, predicate: int) -> Iterator[tuple[float, int]]:
         """
-        Words that might head the argument, each with its support: the harmonic mean of the two
-        overlaps with its subtree. Without a tree, only a word that alone answers to its head.
+        Yields the target's words that might head the argument, each after its support.
+
+        The support is the harmonic mean of both directions' overlaps with the word's subtree.
+        Without a tree, a word has full support if it alone is linked to the argument's head.
         """
         direct = self._forward.get(argument.head, set()) - {predicate}
         if not self._has_tree:
@@ -96,6 +101,7 @@ class _Projector:
 
 
 def _partners(links: Iterable[Link]) -> dict[int, set[int]]:
+    """Maps the first word of each link to all the words that it is linked to."""
     return map_reduce(links, lambda link: link[0], lambda link: link[1], set)
 
 

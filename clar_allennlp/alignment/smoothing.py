@@ -9,11 +9,12 @@ _CONFIDENCE = 1.96
 
 def good_turing_counts(counts: numpy.ndarray) -> numpy.ndarray:
     """
-    Simple Good-Turing's adjusted counts (Gale and Sampson, 1995), before renormalising.
+    Adjusts each count by Simple Good-Turing (Gale and Sampson, 1995), without renormalising.
 
     Counts stay as they are where too few of them fall off as the method assumes, as in a tiny
     corpus. NLTK's class only warns there.
     """
+    # As in the paper, n[i] outcomes were seen r[i] times each.
     r, places, n = numpy.unique(counts.astype(float), return_inverse=True, return_counts=True)
     if len(r) < 2:
         return r[places]
@@ -25,12 +26,17 @@ def good_turing_counts(counts: numpy.ndarray) -> numpy.ndarray:
     ratio = numpy.append(n[1:] * (numpy.diff(r) == 1), 0) / n
     turing = (r + 1) * ratio
     deviation = (r + 1) * numpy.sqrt(ratio / n * (1 + ratio))
+    # Turing's estimate serves up to the first count at which it is close to the fitted one.
     differs = (ratio > 0) & (abs(turing - fitted) > _CONFIDENCE * deviation)
     return numpy.where(numpy.logical_and.accumulate(differs), turing, fitted)[places]
 
 
 class _Table:
-    """A row for each seen context, and a last, empty one for all the others."""
+    """
+    Counts with a row for each seen context, and a last, empty row for all the others.
+
+    `contexts`, `outcomes` and `counts` have an item for each count. Outcomes are less than `width`.
+    """
 
     def __init__(
         self, contexts: numpy.ndarray, outcomes: numpy.ndarray, counts: numpy.ndarray, width: int
@@ -49,13 +55,17 @@ class _Table:
         return numpy.where(self._contexts[rows] == contexts, rows, len(self._contexts) - 1)
 
     def totals(self, contexts: numpy.ndarray) -> numpy.ndarray:
+        """Tells how often each of the contexts was seen."""
         return self._totals[self._rows(contexts)]
 
 
 class GoodTuring(_Table):
     """
-    A context sets N1 / N of its probability aside, and all outcomes share that equally. The seen
-    ones divide the rest by adjusted counts, which are fitted to the whole table.
+    Distributions over many outcomes, most of which a context has never been seen with.
+
+    A context with N counts, of which N1 are outcomes seen once, sets N1 / N of its probability
+    aside for all outcomes to share equally. The seen ones divide the rest by adjusted counts, which
+    are fitted to the whole table.
     """
 
     def __init__(
@@ -72,14 +82,18 @@ class GoodTuring(_Table):
         self._squares = self._row_sums(self._cells.data**2) + self._floors * (2 - spare)
 
     def probabilities(self, contexts: numpy.ndarray, outcomes: numpy.ndarray) -> numpy.ndarray:
+        """Gives p(outcome | context) for each two items of the equally long arrays."""
         rows = self._rows(contexts)
         return numpy.asarray(self._cells[rows, outcomes]).ravel() + self._floors[rows]
 
     def sums_of_squares(self, contexts: numpy.ndarray) -> numpy.ndarray:
+        """Gives Σ p(outcome | context)² over all outcomes, for each of the contexts."""
         return self._squares[self._rows(contexts)]
 
 
 class AbsoluteDiscounting(_Table):
+    """Distributions that take a fixed amount off each count, and share it out by a broader one."""
+
     def __init__(
         self, contexts: numpy.ndarray, outcomes: numpy.ndarray, counts: numpy.ndarray, width: int
     ) -> None:
@@ -88,7 +102,7 @@ class AbsoluteDiscounting(_Table):
         self._spare = 1 - self._row_sums(self._cells.data)
 
     def distributions(self, contexts: numpy.ndarray, backoff: numpy.ndarray) -> numpy.ndarray:
-        """(contexts, outcomes), as is `backoff`."""
+        """Gives a row of probabilities for each context. `backoff` has the broader rows."""
         rows = self._rows(contexts)
         result = self._cells[rows].toarray()
         result += self._spare[rows, None] * backoff

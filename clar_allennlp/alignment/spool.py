@@ -11,7 +11,11 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """A list that is written once and read often. Its file has no name, and goes when it does."""
+    """
+    Stores `items` in a temporary file at once, and can then be iterated any number of times.
+
+    The file has no name, so nothing is left behind even if the process is killed.
+    """
 
     def __init__(self, items: Iterable[T]) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115

@@ -18,26 +18,29 @@ _COUNT = re.compile(r"\d{1,15}|-?")  # the slides write `-` for none
 
 
 class LabelTable(NamedTuple):
-    """How often each source role was aligned to each target role."""
+    """A table of how often each source role was aligned to each target role."""
 
     sources: list[str]
     targets: list[str]
-    counts: numpy.ndarray
+    counts: numpy.ndarray  # (sources, targets)
 
     @classmethod
     def of(cls, counts: Counts) -> "LabelTable":
+        """Makes the table of an alignment's counts, with the roles in alphabetical order."""
         roles = counts.roles()
         sources, targets = (sorted({pair[side] for pair in roles}) for side in (0, 1))
         cells = [[roles[source, target] for target in targets] for source in sources]
         return cls(sources, targets, numpy.array(cells, int).reshape(len(sources), len(targets)))
 
     def rows(self) -> Iterator[Cells]:
+        """Yields the header, and then a row for each source role."""
         yield [_CORNER, *self.targets]
         for source, counts in zip(self.sources, self.counts.tolist(), strict=True):
             yield [source, *counts]
 
     @classmethod
     def read(cls, path: StrPath, encoding: str = "utf-8") -> "LabelTable":
+        """Reads a file from `clar align --table`, also after a spreadsheet has saved it."""
         rows = _read_rows(path, encoding)
         first, (_, *targets) = next(rows)
         if "" in targets or len(set(targets)) < len(targets):
@@ -57,7 +60,7 @@ class LabelTable(NamedTuple):
 
 
 def _read_rows(path: StrPath, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """From the header on, which also shows the separator. Empty cells at a row's end go."""
+    """Yields the numbered rows from the header on, without the empty cells at their ends."""
     separator = None
     for number, line in read_lines(path, encoding):
         if separator is None and (header := _HEADER.match(line)):
@@ -78,7 +81,11 @@ def _read_rows(path: StrPath, encoding: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def lexicon_rows(counts: Counts) -> Iterator[Cells]:
-    """Each two aligned lemmas, most frequent first, with their share of either one's pairs."""
+    """
+    Yields a header, and then a row for each two aligned lemmas, the most frequent first.
+
+    A row has their count, and its share of all the pairs of either lemma.
+    """
     sources, targets = Counter[str](), Counter[str]()
     for (source, target), count in counts.predicates.items():
         sources[source] += count

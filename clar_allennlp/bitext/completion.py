@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from more_itertools import constrained_batches
 
-from clar_allennlp.alignment.aligner import progress
 from clar_allennlp.alignment.pair import SentencePair
+from clar_allennlp.alignment.workers import progress
 from clar_allennlp.bitext.sides import ParallelText
 from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.corpus.tags import tagged_verbs

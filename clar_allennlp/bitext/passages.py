@@ -1,5 +1,6 @@
 """Cuts a file into runs of whole sentences without parsing it, so that any process can."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -13,24 +14,29 @@ from clar_allennlp.files.limits import MAX_SENTENCE_CHARACTERS, over_limit
 from clar_allennlp.text.requests import parse_requests
 
 _PLAIN = ("words", "lines")
+_WORD_CELL = re.compile(r"\n *[0-9]+[\t ]+(\S+)")
+_WORDS_VALUE = re.compile(r'"(?:words|sentence)"\s*:(.*?)(?:"\s*:|$)', re.MULTILINE)  # to a key
+_ESCAPE = re.compile(r"\\u....")
 
 
 @dataclass
 class Passage:
+    """The unparsed text of some sentences in a row. Iterating it parses them."""
+
     path: StrPath
     language: str
     input_format: str
     first_line: int
     text: str
-    size: int
+    lengths: list[int]  # of each sentence, roughly in characters
 
     def __len__(self) -> int:
-        return self.size
+        return len(self.lengths)
 
     def filled(self) -> int:
-        """Its size without the blank lines at the end of plain text."""
+        """Counts the sentences without the blank lines at the end of plain text."""
         if self.input_format not in _PLAIN:
-            return self.size
+            return len(self)
         return ilen(rstrip(self.text.split("\n"), lambda line: not line.strip()))
 
     def __iter__(self) -> Iterator[Sentence]:
@@ -41,28 +47,34 @@ class Passage:
             return sentences
         # A blank line of text is a sentence too, or the later ones would get wrong partners.
         by_line = {sentence.line: sentence for sentence in sentences}
-        numbers = range(self.first_line, self.first_line + self.size)
+        numbers = range(self.first_line, self.first_line + len(self))
         return (by_line.get(n) or Sentence([], annotated=False, line=n) for n in numbers)
 
 
 def read_passages(
     path: StrPath, size: int, language: str, text_format: str, encoding: str
 ) -> Iterator[Passage]:
-    """Plain text has a sentence on each line, and is read as `text_format`: `words` or `lines`."""
+    """
+    Reads a file of any format in passages of `size` sentences.
+
+    Plain text has a sentence on each line. It is split at spaces if `text_format` is `words`, and
+    by the rules of `language` if that is `lines`.
+    """
     input_format, lines = recognise_format(read_lines(path, encoding))
     if input_format == "text":
         input_format = text_format
     first_line = 1
     for sentences in chunked(_sentence_texts(path, lines, input_format), size):
         text = "\n".join(sentences)
-        yield Passage(path, language, input_format, first_line, text, len(sentences))
+        lengths = [_length(sentence, input_format) for sentence in sentences]
+        yield Passage(path, language, input_format, first_line, text, lengths)
         first_line += text.count("\n") + 1
 
 
 def _sentence_texts(
     path: StrPath, lines: Iterable[tuple[int, str]], input_format: str
 ) -> Iterator[str]:
-    """Every line goes with one sentence."""
+    """Yields the text of each sentence. Comments and blank lines go with the one before them."""
     if input_format in _PLAIN:
         yield from (line for _, line in lines)
         return
@@ -81,6 +93,15 @@ def _sentence_texts(
             raise CorpusError(path, number, over_limit(MAX_SENTENCE_CHARACTERS, "characters"))
     if started:
         yield "\n".join(own)
+
+
+def _length(text: str, input_format: str) -> int:
+    """Estimates the characters in a sentence's words, in a small part of the time to parse it."""
+    if input_format == "conll":
+        text = "".join(_WORD_CELL.findall("\n" + text))
+    elif input_format == "jsonl" and (words := _WORDS_VALUE.search(text)):
+        text = _ESCAPE.sub("?", words[1]).replace('"', "")
+    return len(text)
 
 
 def _starts_object(line: str) -> bool:

@@ -1,21 +1,18 @@
 """`clar align`: align predicates and arguments across parallel text."""
 
 import argparse
-import gc
 import json
 import os
 import sys
-from dataclasses import fields
 from typing import Any
 
 from clar_allennlp.alignment.settings import DEFAULT_ALPHA, DEFAULT_BETA, Settings
 from clar_allennlp.cli import bitext_options
-from clar_allennlp.cli.bitext_options import fraction
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.files import UserError
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Adds the command and its options, which are the keywords of the function `align`."""
     summary = "align predicates and arguments across parallel text"
     parser = subparsers.add_parser("align", help=summary, description=summary)
     bitext_options.add_inputs(parser)
@@ -31,13 +28,13 @@ def add_parser(subparsers: Subparsers) -> None:
         ("unlinked-factor", Settings.unlinked_factor, "on the score of unlinked predicate words"),
     ]:
         text = f"{purpose} (default: {default})"
-        group.add_argument(f"--{name}", metavar="X", type=fraction, default=default, help=text)
+        group.add_argument(f"--{name}", metavar="X", type=float, default=default, help=text)
     for name, default, what in (
         ("alpha", DEFAULT_ALPHA, "predicates"),
         ("beta", DEFAULT_BETA, "roles"),
     ):
         text = f"the weight of the {what}' probabilities (default: {default}, or the model's)"
-        group.add_argument(f"--{name}", metavar="X", type=fraction, help=text)
+        group.add_argument(f"--{name}", metavar="X", type=float, help=text)
     choice = group.add_mutually_exclusive_group()
     choice.add_argument("--tune", action="store_true", help="find both weights by grid search")
     choice.add_argument("--model", metavar="FILE", help="use these probabilities, and learn none")
@@ -59,57 +56,20 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from clar_allennlp.alignment.aligner import Aligner
-    from clar_allennlp.alignment.evaluation import Evaluation
-    from clar_allennlp.alignment.model_file import load_model
-    from clar_allennlp.alignment.spool import Spool
-    from clar_allennlp.reports.alignment_files import AlignmentFiles, AlignmentPaths
+    """Aligns the files and prints the summary, on standard error if an output is in its way."""
+    from clar_allennlp.bitext.aligning import align
 
-    gc.set_threshold(200_000)  # there are many small lists, and no cycles among them
-    weights = {name: x for name in ("alpha", "beta") if (x := getattr(args, name)) is not None}
-    if weights and (args.tune or args.overlap_only):
-        raise UserError("--alpha and --beta go with neither --tune nor --overlap-only")
-    if args.overlap_only and args.save_model:
-        raise UserError("--overlap-only learns no model to save")
-    if args.jobs < 1:
-        raise UserError("--jobs must be at least 1")
-    settings = Settings(*(getattr(args, field.name) for field in fields(Settings)))
-    paths = AlignmentPaths(*(getattr(args, field.name) for field in fields(AlignmentPaths)))
-    with AlignmentFiles(paths, bitext_options.input_paths(args)) as files:
-        text = bitext_options.read_text(args)
-        own_words = any(side.split_by_rules for side in text.sides)
-        if own_words and args.save_links:
-            raise UserError(
-                "--save-links would count words that no file has: first split the text with "
-                "`clar label --from lines --output FILE.jsonl`, and align that"
-            )
-        model = load_model(args.model) if args.model else None
-        gold = args.gold and Evaluation(
-            args.gold, text.size, settings, args.gold_base, args.encoding
-        )
-        chunks = bitext_options.completed(
-            args, text, bitext_options.load_labeller(args), sides=(0, 1)
-        )
-        if chunks is not text:
-            chunks = Spool(chunks)
-        aligner = Aligner(chunks, settings, args.jobs, text.size)
-        if model is not None:
-            if aligner.is_reversed(model):
-                raise UserError(
-                    f"{args.model} was learnt with source and target the other way round"
-                )
-            vars(model).update(weights)
-        elif not args.overlap_only:
-            model = aligner.learn(tune=args.tune, **weights)
-        summary = files.write(chunks, aligner.stream(model), model, gold, own_words)
-    busy = "-" in vars(paths).values()
-    print(json.dumps(summary) if args.json else _lines(summary), file=sys.stderr if busy else None)
+    summary = align(**bitext_options.keywords(args)).summary
+    outputs = args.output, args.table, args.lexicon, args.html, args.save_model, args.save_links
+    text = json.dumps(summary) if args.json else _lines(summary)
+    print(text, file=sys.stderr if "-" in outputs else None)
 
 
 def _lines(summary: dict[str, Any]) -> str:
     kinds = ", ".join(f"{kind} {count:,}" for kind, count in summary["kinds"].items())
     lines = [
-        f"{summary['pairs']:,} predicate pairs in {summary['sentences']:,} sentence pairs: {kinds}"
+        f"{summary['pairs']:,} predicate pairs in {summary['sentences']:,} sentence pairs: {kinds}",
+        *bitext_options.untranslated_lines(summary),
     ]
     if "alpha" in summary:
         lines.append(f"alpha {summary['alpha']}, beta {summary['beta']}")

@@ -1,25 +1,14 @@
 """The input options that `clar align` and `clar project` share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any, get_args
 
+from clar_allennlp.alignment.settings import Mismatches
 from clar_allennlp.cli.options import add_encoding
-from clar_allennlp.files import CorpusError, UserError
-
-if TYPE_CHECKING:
-    from clar_allennlp.alignment.pair import SentencePair
-    from clar_allennlp.bitext.sides import ParallelText
-    from clar_allennlp.inference.labeller import Labeller
-
-
-def fraction(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"{text} is not from 0 to 1")
-    return float(text)
 
 
 def add_inputs(parser: argparse.ArgumentParser) -> None:
+    """Adds the two files, and the options that say where their roles and links come from."""
     parser.add_argument("source", metavar="SOURCE", help="a corpus, or text with a sentence a line")
     parser.add_argument("target", metavar="TARGET", help="its translation, sentence by sentence")
     group = parser.add_argument_group("roles and word links")
@@ -37,56 +26,28 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "--layers", metavar="N", type=int, help="how many of its layers to run (default: 2/3)"
     )
     group.add_argument(
-        "--links-base", type=int, choices=(0, 1), help="the first word's position (default: 0)"
+        "--links-base", type=int, choices=(0, 1), help="the first word's position, if no link has 0"
+    )
+    group.add_argument(
+        "--mismatches",
+        choices=get_args(Mismatches),
+        default="refuse",
+        help="refuse files that are out of step and skip single pairs that are no translations "
+        "(the default), skip both, or keep all pairs unchecked",
     )
     for side in "source", "target":
         group.add_argument(f"--{side}-words", metavar="UD_FILE", help="for a UP 2.0 file")
     add_encoding(parser)
 
 
-def input_paths(args: argparse.Namespace) -> list[str | None]:
-    names = "source", "target", "source_words", "target_words", "links", "archive", "model", "gold"
-    return [getattr(args, name, None) for name in names]
+def keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Gives the parsed options as keywords of `align` or `project`, which have the same names."""
+    return {name: value for name, value in vars(args).items() if name not in ("command", "json")}
 
 
-def read_text(args: argparse.Namespace) -> "ParallelText":
-    from clar_allennlp.bitext.sides import ParallelFile, ParallelText
-
-    if args.archive and not args.languages:
-        raise UserError("--archive needs the files' languages: --languages L1 L2")
-    if input_paths(args).count("-") > 1:
-        raise UserError("only one of the files can be standard input")
-    # The positions in a user's own file count the words between spaces.
-    at_spaces = bool(args.links or getattr(args, "gold", None) or not args.languages)
-    languages = args.languages or (None, None)
-    source = ParallelFile(args.source, languages[0], args.source_words, at_spaces)
-    target = ParallelFile(args.target, languages[1], args.target_words, at_spaces)
-    return ParallelText(source, target, args.links, args.links_base, args.encoding)
-
-
-def load_labeller(args: argparse.Namespace) -> "Labeller | None":
-    if not args.archive:
-        return None
-    from clar_allennlp.inference.labeller import Labeller
-
-    return Labeller.load(args.archive, verbs_only=args.verbs_only)
-
-
-def completed(
-    args: argparse.Namespace,
-    text: "ParallelText",
-    labeller: "Labeller | None",
-    sides: Sequence[int],
-) -> "Iterable[Iterable[SentencePair]]":
-    """The text's chunks with links, and with roles on `sides`."""
-    if labeller is None:
-        for side in sides:
-            if not text.sides[side].has_predicates():
-                cause = "it has no roles; to label it, pass --archive ARCHIVE --languages L1 L2"
-                raise CorpusError(text.sides[side].path, None, cause)
-        if args.links:
-            return text
-    from clar_allennlp.bitext.completion import choose_linker, complete
-
-    linker = None if args.links else choose_linker(args.encoder, args.layers, labeller)
-    return complete(text, linker, labeller, [args.languages[side] for side in sides if labeller])
+def untranslated_lines(summary: dict[str, Any]) -> list[str]:
+    """Words the summary's count of pairs that are no translations, if there are any."""
+    count, first = summary["untranslated"], summary["first_untranslated"]
+    numbers = ", ".join(map(str, first)) + ", ..." * (count > len(first))
+    line = f"{count:,} sentence pair(s) are no translations, and got nothing: {numbers}"
+    return [line] if count else []

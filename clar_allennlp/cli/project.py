@@ -2,16 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
 
-from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE, Settings
+from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE
 from clar_allennlp.cli import bitext_options
 from clar_allennlp.cli.options import Subparsers
-from clar_allennlp.corpus import Sentence, write_corpus
-from clar_allennlp.files import UserError
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Adds the command and its options, which are the keywords of the function `project`."""
     summary = "make training data by carrying roles onto translated sentences"
     parser = subparsers.add_parser("project", help=summary, description=summary)
     bitext_options.add_inputs(parser)
@@ -24,7 +22,7 @@ def add_parser(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--min-confidence",
         metavar="X",
-        type=bitext_options.fraction,
+        type=float,
         default=DEFAULT_CONFIDENCE,
         help=f"of each role, and of its frame (default: {DEFAULT_CONFIDENCE})",
     )
@@ -36,26 +34,10 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.target_labels and not args.archive:
-        raise UserError("--target-labels needs the --archive whose label pairs it uses")
-    count = write_corpus(_sentences(args), args.output, inputs=bitext_options.input_paths(args))
-    print(f"{count:,} sentence(s) got roles", file=sys.stderr if args.output == "-" else None)
+    """Projects the roles and prints the summary, on standard error if the output is in its way."""
+    from clar_allennlp.bitext.projecting import project
 
-
-def _sentences(args: argparse.Namespace) -> Iterator[Sentence]:
-    from more_itertools import flatten, peekable
-
-    from clar_allennlp.alignment.projection import project
-
-    text, labeller = bitext_options.read_text(args), bitext_options.load_labeller(args)
-    pairs = flatten(bitext_options.completed(args, text, labeller, sides=(0,)))
-    settings = Settings(verbs_only=args.verbs_only)
-    sentences: Iterator[Sentence] = (project(pair, args.min_confidence, settings) for pair in pairs)
-    if labeller is not None and args.target_labels:
-        from clar_allennlp.bitext.target_labels import in_target_labels
-
-        sentences = in_target_labels(sentences, labeller, args.archive, *args.languages)
-    kept = peekable(sentence for sentence in sentences if sentence.frames)
-    if not kept:
-        raise UserError("no role could be projected: check the links, or lower --min-confidence")
-    yield from kept
+    summary = project(**bitext_options.keywords(args)).summary
+    lines = [f"{summary['projected']:,} sentence(s) got roles"]
+    lines += bitext_options.untranslated_lines(summary)
+    print(*lines, sep="\n", file=sys.stderr if args.output == "-" else None)

@@ -1,24 +1,20 @@
 """Writes what an alignment found. The files appear together, once all of them are whole."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from more_itertools import duplicates_everseen, flatten
+from more_itertools import duplicates_everseen, take
 
-from clar_allennlp.alignment.aligner import Aligned
+from clar_allennlp.alignment.assignment import AlignmentRecord
 from clar_allennlp.alignment.counts import Counts
-from clar_allennlp.alignment.evaluation import Evaluation
 from clar_allennlp.alignment.links import format_links
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.alignment.model_file import model_lines
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.tables import LabelTable, lexicon_rows
 from clar_allennlp.corpus.spreadsheets import write_rows
-from clar_allennlp.corpus.tags import NOMINAL, VERBAL
 from clar_allennlp.files import StrPath, UserError, atomic_output
 from clar_allennlp.reports.alignment_page import alignment_page, label_heat_map
 from clar_allennlp.reports.figures import save_figure
@@ -27,95 +23,97 @@ _PICTURES = (".svg", ".png", ".pdf")
 _SHOWN_PAIRS = 1_000  # more would only slow a browser down
 
 
-@dataclass
-class AlignmentPaths:
-    output: StrPath
-    table: StrPath | None = None
-    heat_map: StrPath | None = None
-    lexicon: StrPath | None = None
-    html: StrPath | None = None
-    save_model: StrPath | None = None
-    save_links: StrPath | None = None
-
-
 class AlignmentFiles(ExitStack):
-    """Opens the files at once, so that a wrong path shows before the long work."""
+    """
+    Opens the outputs of an alignment at once, so that a wrong path shows before the long work.
 
-    def __init__(self, paths: AlignmentPaths, inputs: Iterable[StrPath | None]) -> None:
+    They take their names when the `with` block ends well. Each is left out if its path is None.
+
+    # Parameters
+
+    inputs : `Sequence[StrPath]`
+        The files that are read, which no output may replace.
+    output : `StrPath | None`
+        JSON Lines, with a record for each sentence pair.
+    table : `StrPath | None`
+        CSV, with how often each source role is aligned to each target role.
+    heat_map : `StrPath | None`
+        A picture of that table, in SVG, PNG or PDF by its extension.
+    lexicon : `StrPath | None`
+        CSV, with each two aligned lemmas.
+    html : `StrPath | None`
+        A page that shows the first sentence pairs with their links.
+    save_model : `StrPath | None`
+        The probabilities, for use on other text.
+    save_links : `StrPath | None`
+        The word links, so that a later run needs no encoder.
+    """
+
+    def __init__(
+        self,
+        inputs: Sequence[StrPath],
+        output: StrPath | None,
+        table: StrPath | None,
+        heat_map: StrPath | None,
+        lexicon: StrPath | None,
+        html: StrPath | None,
+        save_model: StrPath | None,
+        save_links: StrPath | None,
+    ) -> None:
         super().__init__()
-        named = {name: path for name, path in asdict(paths).items() if path is not None}
-        for path in duplicates_everseen(named.values(), key=lambda path: Path(path).resolve()):
+        paths = filter(None, [output, table, heat_map, lexicon, html, save_model, save_links])
+        for path in duplicates_everseen(paths, key=lambda path: Path(path).resolve()):
             raise UserError(f"{path} is named for two outputs")
-        self._picture = Path(paths.heat_map or "map.svg").suffix.lower()
+        self._picture = Path(heat_map or "map.svg").suffix.lower()
         if self._picture not in _PICTURES:
-            raise UserError(f"{paths.heat_map}: a heat map ends in {', '.join(_PICTURES)}")
-        self._files: dict[str, IO[Any]] = {}
-        with ExitStack() as opened:
-            for name, path in named.items():
-                output = atomic_output(path, "wb" if name == "heat_map" else "w", list(inputs))
-                self._files[name] = opened.enter_context(output)
+            raise UserError(f"{heat_map}: a heat map ends in {', '.join(_PICTURES)}")
+        with ExitStack() as opened:  # which drops the earlier files if a later one fails
+
+            def start(path: StrPath | None, mode: str = "w") -> IO[Any] | None:
+                if path is None:
+                    return None
+                file = opened.enter_context(atomic_output(path, mode, inputs))
+                self._open_files.append(file)
+                return file
+
+            self._open_files: list[IO[Any]] = []
+            self._output, self._table, self._lexicon = start(output), start(table), start(lexicon)
+            self._heat_map, self._html = start(heat_map, "wb"), start(html)
+            self._model, self._links = start(save_model), start(save_links)
             self.push(opened.pop_all())
 
-    def write(
+    def add_records(self, lines: str) -> None:
+        """Appends JSON lines to the main output."""
+        if self._output:
+            self._output.write(lines)
+
+    def finish(
         self,
-        chunks: Iterable[Iterable[SentencePair]],
-        parts: Iterable[Aligned],
+        pairs: Iterable[SentencePair],
+        aligned: Iterable[tuple[SentencePair, AlignmentRecord]],
+        counts: Counts,
         model: AlignmentModel | None,
-        evaluation: Evaluation | None,
-        with_words: bool,
-    ) -> dict[str, Any]:
-        """Returns a summary. `chunks` are parsed again only as far as some output needs them."""
-        files, counts, size = self._files, Counts(), 0
-        pairs = flatten(chunks)
-        shown = []
-        for lines, own_counts in parts:
-            counts.add(own_counts)
-            for line in lines:
-                size += 1
-                showing = "html" in files and size <= _SHOWN_PAIRS
-                if showing or evaluation or with_words or "save_links" in files:
-                    pair, record = next(pairs), json.loads(line)
-                    if showing:
-                        shown.append((pair, record))
-                    if evaluation:
-                        evaluation.add(pair, record)
-                    if "save_links" in files:
-                        files["save_links"].write(format_links(pair.links or ()))
-                    if with_words:
-                        record["words"] = [pair.source.words, pair.target.words]
-                        line = json.dumps(record, ensure_ascii=False) + "\n"
-                files["output"].write(line)
-        summary = _summary(size, counts, model, evaluation)
-        self._write_totals(counts, model, shown, summary)
-        for file in files.values():
-            file.flush()  # a full disk shows here, before any of them takes its name
-        return summary
-
-    def _write_totals(
-        self, counts: Counts, model: AlignmentModel | None, shown: list, summary: dict[str, Any]
+        summary: dict[str, Any],
     ) -> None:
-        files, table = self._files, LabelTable.of(counts)
-        if "table" in files:
-            write_rows(files["table"], table.rows())
-        if "lexicon" in files:
-            write_rows(files["lexicon"], lexicon_rows(counts))
-        if "save_model" in files and model is not None:
-            files["save_model"].writelines(model_lines(model))
-        if "html" in files:
-            files["html"].writelines(alignment_page(shown, table, summary))
-        if "heat_map" in files:
+        """
+        Writes all files but the main output.
+
+        `pairs` are the sentence pairs, and `aligned` has them beside their records. Both take time
+        to make, and are read only as far as some file needs them.
+        """
+        table = LabelTable.of(counts)
+        if self._table:
+            write_rows(self._table, table.rows())
+        if self._lexicon:
+            write_rows(self._lexicon, lexicon_rows(counts))
+        if self._model and model is not None:
+            self._model.writelines(model_lines(model))
+        if self._links:
+            self._links.writelines(format_links(pair.links or ()) for pair in pairs)
+        if self._html:
+            self._html.writelines(alignment_page(take(_SHOWN_PAIRS, aligned), table, summary))
+        if self._heat_map:
             with label_heat_map(table) as axes:
-                save_figure(axes, files["heat_map"], self._picture[1:])
-
-
-def _summary(
-    size: int, counts: Counts, model: AlignmentModel | None, evaluation: Evaluation | None
-) -> dict[str, Any]:
-    always = [(source, target) for target in (VERBAL, NOMINAL) for source in (VERBAL, NOMINAL)]
-    kinds = {"-".join(kind): counts.kinds[kind] for kind in [*always, *sorted(counts.kinds)]}
-    summary: dict[str, Any] = {"sentences": size, "pairs": counts.kinds.total(), "kinds": kinds}
-    if model is not None:
-        summary.update(alpha=model.alpha, beta=model.beta)
-    if evaluation is not None:
-        summary["gold"] = evaluation.as_dict()
-    return summary
+                save_figure(axes, self._heat_map, self._picture[1:])
+        for file in self._open_files:
+            file.flush()  # a full disk shows here, before any of them takes its name

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 import numpy
 
-from clar_allennlp.alignment.assignment import Record
+from clar_allennlp.alignment.assignment import AlignmentRecord
 from clar_allennlp.alignment.pair import SentencePair, tree_of, word_sets
 from clar_allennlp.alignment.tables import LabelTable
 from clar_allennlp.corpus import Sentence
@@ -24,7 +24,11 @@ _LETTER, _GAP = 8.5, 14  # pixels
 
 @contextmanager
 def label_heat_map(table: LabelTable) -> Iterator["Axes"]:
-    """The most frequent labels. A cell shows its count, and is shaded by its share of the row."""
+    """
+    Draws the table's most frequent labels on axes that last as long as the `with` block.
+
+    A cell shows its count, and is shaded by its share of the row.
+    """
     rows, columns = (
         numpy.sort(numpy.argsort(-table.counts.sum(axis), kind="stable")[:_MOST_DRAWN_LABELS])
         for axis in (1, 0)
@@ -48,7 +52,7 @@ def _short(count: int) -> str:
 
 
 class _Row(NamedTuple):
-    """A sentence's words, laid out on a line."""
+    """Where a sentence's words stand on a line, in pixels."""
 
     centres: list[float]
     width: float
@@ -64,7 +68,7 @@ class _Row(NamedTuple):
 
 
 def _phrases(sentence: Sentence, predicate: int) -> dict[int, str]:
-    """The words of each argument, by its head."""
+    """Maps the head of each of the predicate's arguments to that argument's text."""
     [frame] = [frame for frame in sentence.frames if frame.predicate == predicate]
     return {
         head: " ".join(sentence.words[word] for word in sorted(words))
@@ -74,8 +78,11 @@ def _phrases(sentence: Sentence, predicate: int) -> dict[int, str]:
 
 
 def alignment_page(
-    shown: Sequence[tuple[SentencePair, Record]], table: LabelTable, summary: dict[str, Any]
+    shown: Sequence[tuple[SentencePair, AlignmentRecord]],
+    table: LabelTable,
+    summary: dict[str, Any],
 ) -> Iterator[str]:
+    """Yields the text of an HTML page with the summary, the heat map and the `shown` pairs."""
     with label_heat_map(table) as axes:
         figure = to_svg(axes, "How often each source role is aligned to each target role")
     values = {"shown": shown, "figure": figure, "summary": summary}

@@ -154,7 +154,8 @@ def test_format_version_1(tmp_path):
     [
         ([], "no alignment model"),
         ([{"pairs": []}], "model:1: this is no alignment model"),
-        ([{**VERSION_1[0], "format_version": 2}], "format version 2 is unknown"),
+        ([{**VERSION_1[0], "format_version": 2}], "version 2.*; upgrade"),
+        ([{**VERSION_1[0], "format_version": 0}], "version 0.*; make it again"),
         ([{**VERSION_1[0], "alpha": "high"}], '"alpha" must be a number'),
         (VERSION_1[:2], "cut short"),
         ([*VERSION_1[:2], ["go", "gehen", -1]], "model:3: expected two lemmas"),

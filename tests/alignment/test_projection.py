@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from allennlp.models.archival import archive_model
 
-from clar_allennlp.alignment.projection import project
+from clar_allennlp.alignment.projection import project_frames
 from clar_allennlp.clar.record import Record
 from clar_allennlp.cli.main import main
 from clar_allennlp.corpus import read_corpus
@@ -22,14 +22,14 @@ def roles(sentence):
 
 @pytest.mark.parametrize("changes", [{}, {"heads": None, "pos": None}], ids=["tree", "words"])
 def test_roles_follow_the_links(changes):
-    projected = project(bare(GIVE, **changes))
+    projected = project_frames(bare(GIVE, **changes))
     assert roles(projected) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
     assert projected.frames[0].sense == "gave.01"
 
 
 def test_the_tree_finds_a_head_that_has_no_link():
     pair = GIVE._replace(links=links("0-0 1-6 2-2 5-4"))
-    assert roles(project(pair)) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
+    assert roles(project_frames(pair)) == {6: {0: "ARG0", 3: "ARG2", 5: "ARG1"}}
 
 
 @pytest.mark.parametrize(
@@ -38,32 +38,32 @@ def test_the_tree_finds_a_head_that_has_no_link():
 )
 def test_an_auxiliary_that_shares_the_link_gets_no_frame(changes, expected):
     pair = GIVE._replace(links=[*GIVE.links, (1, 1)])
-    assert [*roles(project(bare(pair, **changes)))] == expected
+    assert [*roles(project_frames(bare(pair, **changes)))] == expected
 
 
 def test_without_a_tree_a_role_needs_one_word_of_its_own():
     pair = bare(GIVE, heads=None)
-    assert 3 in roles(project(pair._replace(links=[*GIVE.links, (3, 2)])))[6]
+    assert 3 in roles(project_frames(pair._replace(links=[*GIVE.links, (3, 2)])))[6]
     tied = links("0-0 1-6 3-2 3-3 5-5")
-    assert roles(project(pair._replace(links=tied))) == {6: {0: "ARG0", 5: "ARG1"}}
+    assert roles(project_frames(pair._replace(links=tied))) == {6: {0: "ARG0", 5: "ARG1"}}
 
 
 def test_a_frame_with_gaps_is_dropped():
     pair = GIVE._replace(links=links("0-0 1-6"))
-    assert roles(project(pair)) == {}
-    assert roles(project(pair, min_confidence=0.3)) == {6: {0: "ARG0"}}
+    assert roles(project_frames(pair)) == {}
+    assert roles(project_frames(pair, min_confidence=0.3)) == {6: {0: "ARG0"}}
 
 
 def test_a_doubtful_source_role_is_dropped():
     [frame] = GIVE.source.frames
     arguments = [replace(a, score=s) for a, s in zip(frame.arguments, [0.9, 0.4, 0.8], strict=True)]
     source = replace(GIVE.source, frames=[replace(frame, arguments=arguments)])
-    [projected] = project(GIVE._replace(source=source)).frames
+    [projected] = project_frames(GIVE._replace(source=source)).frames
     assert [(a.role, a.score) for a in projected.arguments] == [("ARG0", 0.9), ("ARG1", 0.8)]
 
 
 def test_a_noun_gives_no_frame_to_a_verb():
-    assert roles(project(DECIDE)) == {3: {2: "ARG0", 4: "ARG1"}}
+    assert roles(project_frames(DECIDE)) == {3: {2: "ARG0", 4: "ARG1"}}
 
 
 def test_the_file_trains_like_any_other(tmp_path, tiny_bert):

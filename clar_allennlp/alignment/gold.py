@@ -7,7 +7,7 @@ from typing import Any
 
 from more_itertools import chunked, flatten, spy
 
-from clar_allennlp.alignment.assignment import Record
+from clar_allennlp.alignment.assignment import AlignmentRecord
 from clar_allennlp.alignment.links import LinkFile, LinkLine, Links
 from clar_allennlp.alignment.pair import Link, SentencePair
 from clar_allennlp.alignment.settings import Settings
@@ -21,26 +21,45 @@ _LINES_TO_RECOGNISE = 50
 
 
 class WordLinkScore:
-    """The alignment error rate of Och and Ney (2003)."""
+    """
+    Accumulates the alignment error rate of Och and Ney (2003) over sentence pairs.
+
+    With found links A, sure gold links S, and sure or possible ones P, the rate is
+    1 - (|A ∩ S| + |A ∩ P|) / (|A| + |S|).
+    """
 
     def __init__(self) -> None:
         self._hits = self._total = 0
 
     def add(self, gold: Links, links: Iterable[Link]) -> None:
+        """Counts the `links` that were found for one sentence pair."""
         own, sure = set(links), set(gold.sure)
         self._hits += len(own & sure) + len(own & sure.union(gold.possible))
         self._total += len(own) + len(sure)
 
     @property
     def error_rate(self) -> float | None:
+        """The rate from 0 to 1, or None while there are no links."""
         return 1 - self._hits / self._total if self._total else None
 
 
-class Evaluation:
+class GoldAlignment:
     """
-    The gold file, for `size` sentence pairs, is JSON Lines in the output's shape, or has word
-    links. Of those, the ones between two predicates are the gold pairs, and a possible link is
-    neither right nor wrong.
+    Reads a gold file at once, so that its faults show early, and scores records against it.
+
+    # Parameters
+
+    path : `StrPath`
+        JSON Lines in the output's shape, or word links. Of those, the ones between two predicates
+        are the gold pairs, and a possible link is neither right nor wrong.
+    size : `int`
+        The number of sentence pairs that the file must have.
+    settings : `Settings`
+        Those of the alignment, which say what predicates take part.
+    base : `int | None`
+        The position of a sentence's first word in a file of links, if the user gave it.
+    encoding : `str`
+        The file's text encoding.
     """
 
     def __init__(
@@ -62,8 +81,8 @@ class Evaluation:
             gold = LinkFile(path, lines, size, base, "--gold-base")
         self._next_gold = partial(next, iter(gold))
 
-    def add(self, pair: SentencePair, record: Record) -> None:
-        """Takes the sentence pairs in order."""
+    def add(self, pair: SentencePair, record: AlignmentRecord) -> None:
+        """Scores the next sentence pair, whose alignment is `record`."""
         gold, own = self._next_gold(), _items(record)
         sizes = len(pair.source.words), len(pair.target.words)
         if isinstance(gold, LinkLine):
@@ -75,9 +94,9 @@ class Evaluation:
             items = {"predicates": sure}
         else:
             number, items = gold
-            for item in flatten(items.values()):
-                if not (0 <= item[-2] < sizes[0] and 0 <= item[-1] < sizes[1]):
-                    cause = f"{item[-2]} and {item[-1]} are not 0-based positions in sentences of "
+            for *_, i, j in flatten(items.values()):
+                if not (0 <= i < sizes[0] and 0 <= j < sizes[1]):
+                    cause = f"{i} and {j} are not 0-based positions in sentences of "
                     raise CorpusError(self._path, number, f"{cause}{sizes[0]} and {sizes[1]} words")
             if self._settings.verbs_only:
                 items = {
@@ -87,6 +106,7 @@ class Evaluation:
             self.tallies[name] += Tally.of(wanted, own[name])
 
     def as_dict(self) -> dict[str, Any]:
+        """Gives the scores so far, as under `gold` in the summary of `clar align --json`."""
         scores: dict[str, Any] = {
             name: tally.as_dict()
             for name, tally in self.tallies.items()
@@ -102,7 +122,10 @@ def _are_verbs(pair: SentencePair, item: tuple[int, ...]) -> bool:
 
 
 def _items(record: Any) -> dict[str, set[Any]]:
-    """The two predicate words are left out of the arguments, since every pair could claim them."""
+    """
+    Lists what is scored in a record: two positions for a predicate pair, and those with two more
+    for an argument pair. The predicate words are no argument pair, since every pair could claim it.
+    """
     items: dict[str, set[Any]] = {"predicates": set(), "arguments": set()}
     try:
         for pair in record["pairs"]:
