@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from more_itertools import consume, spy
+
 from clar_allennlp.alignment.counts import Counts
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.corpus.jsonl import parse_json_lines
@@ -17,6 +19,9 @@ from clar_allennlp.files import (
 )
 
 FORMAT, FORMAT_VERSION = "clar alignment model", 1
+
+_LINES_TO_HEADER = 50  # at most; comments may come before it
+_NO_MODEL = "this is no alignment model; `clar align --save-model` writes one"
 
 
 def model_lines(model: AlignmentModel) -> Iterator[str]:
@@ -49,10 +54,11 @@ def load_model(path: StrPath) -> AlignmentModel:
         else:
             raise UserError("expected two lemmas, perhaps two roles, and a count above 0")
 
-    for _ in parse_json_lines(path, read_lines(path), take):
-        pass
+    start, lines = spy(read_lines(path), _LINES_TO_HEADER)
+    if any(FORMAT in line for _, line in start):  # other files would fail in less helpful words
+        consume(parse_json_lines(path, lines, take))
     if not header:
-        raise CorpusError(path, None, "this is no alignment model")
+        raise CorpusError(path, None, _NO_MODEL)
     if (found := len(counts.predicates) + len(counts.arguments)) != header.get("counts"):
         cause = f"the model has {found:,} counts, and its header promises {header.get('counts')}"
         raise CorpusError(path, None, f"{cause}; is it cut short?")
@@ -61,7 +67,7 @@ def load_model(path: StrPath) -> AlignmentModel:
 
 def _checked_header(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict) or value.get("format") != FORMAT:
-        raise UserError("this is no alignment model; `clar align --save-model` writes one")
+        raise UserError(_NO_MODEL)
     check_format_version("the alignment model", value.get("format_version"), FORMAT_VERSION)
     for name in "alpha", "beta":
         if type(value.get(name)) not in (int, float) or not 0 <= value[name] <= 1:

@@ -1,5 +1,9 @@
 import csv
 import json
+import os
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -117,6 +121,21 @@ def test_several_processes_and_a_pipe(tmp_path):
     assert two.stderr.startswith("1,200 predicate pairs in 1,200 sentence pairs: V-V 800, N-V 400")
 
 
+@pytest.mark.parametrize("sign", [signal.SIGTERM, signal.SIGKILL])
+def test_the_workers_end_with_a_killed_command(tmp_path, sign):
+    files = write_pairs(tmp_path, CORPUS * 1_000)
+    arguments = [sys.executable, "-m", "clar_allennlp.cli", "align", *files, "--jobs", "2"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.read(1)  # the last pass has started, and waits for its output to be read
+        process.send_signal(sign)
+        try:
+            process.communicate(timeout=60)  # the output ends once no worker holds it open
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert process.returncode == -sign
+
+
 def test_an_error_in_a_late_chunk_names_its_line(tmp_path, align):
     files = write_pairs(tmp_path, CORPUS * 400)
     lines = (tmp_path / files[1]).read_text(encoding="utf-8").splitlines()
@@ -174,8 +193,9 @@ def test_corpora_as_people_save_them(tmp_path, align, extension):
     files = write_pairs(tmp_path, CORPUS, extension)
     clean = align(*files)
     text = (tmp_path / files[0]).read_text(encoding="utf-8").replace("\n\n", "\n")
+    title = "# Corpus" if extension == "jsonl" else "1 Corpus"
     (tmp_path / files[0]).write_bytes(
-        f"1 Corpus\n\n{text}".replace("\n", "\r\n").encode("utf-8-sig")
+        f"{title}\n\n{text}".replace("\n", "\r\n").encode("utf-8-sig")
     )
     assert align(*files) == clean
 
@@ -186,10 +206,10 @@ def test_corpora_as_people_save_them(tmp_path, align, extension):
         (f"{FIRST}\n{LAST}\n", "2 line(s) of links for 3 sentence pair(s)"),
         (f"{FIRST}\n\n\n{LAST}\n", "4 line(s) of links for 3"),
         (
-            "1-1 6-7\n\n1-1\n",
+            "0-0 6-7\n\n1-1\n",
             "links:1: the link 6-7 is out of range for sentences of 6 and 7 words",
         ),
-        ("1-1 6-7\n\n1-1\n", "(1-based), pass --links-base 1"),
+        ("1-1 6-7\n\n1-1\n", "(1-based); pass --links-base 1"),
         (f"Links\n\n{FIRST}\n0-0\n\n", "starts and ends with blank lines"),
         ("0-0 6-1\n\n0-0\n", "source and target swapped"),
         ("0-0\n\n0-40\n", "links:3: the link 0-40 is out of range"),
@@ -202,12 +222,31 @@ def test_wrong_links(tmp_path, align, text, message):
     assert message in align(*files)
 
 
-def test_counting_from_1_shows_even_if_no_last_word_is_linked(tmp_path, align):
-    side = sentence("w " * 60, {0: {}})
-    pairs = [SentencePair(side, side, [(n, n) for n in range(1, end)]) for end in range(9, 49)]
-    files = write_pairs(tmp_path, pairs)
+def test_even_one_line_without_a_0_must_say_how_it_counts(tmp_path, align):
+    side = sentence("rain falls here .", {1: {0: "A0"}})
+    files = write_pairs(tmp_path, [SentencePair(side, side, [(1, 1), (2, 2), (3, 3)])])
     assert "seems to count words from 1" in align(*files)
-    assert [align(*files, "--links-base", base)[1]["pairs"] for base in (0, 1)] == [0, 40]
+    found = [align(*files, "--links-base", base)[0][0]["pairs"][0] for base in (0, 1)]
+    assert [len(pair["arguments"]) for pair in found] == [1, 2]
+    (tmp_path / "gold").write_text("2-2\n")
+    assert "pass --gold-base 1" in align(*files, "--links-base", 1, "--gold", "gold")
+
+
+@pytest.mark.parametrize(
+    ("text", "base", "swapped", "other_base"),
+    [
+        ("6-1 2-2\n\n0-0\n", [], True, False),  # the first line alone would fit from 1 too
+        ("6-1 2-2\n\n1-1\n", ["--links-base", 0], True, True),
+        ("6-7\n\n1-1\n", ["--links-base", 0], False, True),
+        ("7-2\n\n1-1\n", ["--links-base", 1], True, False),
+        ("0-0 1-6\n\n1-1\n", ["--links-base", 1], False, True),
+    ],
+)
+def test_the_advice_on_a_link_out_of_range(tmp_path, align, text, base, swapped, other_base):
+    files = write_pairs(tmp_path, CORPUS)
+    (tmp_path / "links").write_text(text)
+    error = align(*files, *base)
+    assert ("swapped" in error, "pass --links-base" in error) == (swapped, other_base)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=40)
@@ -250,6 +289,8 @@ def test_mistakes_in_the_corpora(tmp_path, align):
         ("--gold - --model -", "only one of the files can be standard input"),
         ("--tune --alpha 0.2", "go with neither"),
         ("--predicate-share 1", "less than 1"),
+        ("--threshold 2", "--threshold: 2.0 is not from 0 to 1"),
+        ("--beta nan", "--beta: nan is not from 0 to 1"),
         ("--model links", "links: this is no alignment model"),
     ],
 )

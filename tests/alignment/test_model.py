@@ -153,7 +153,7 @@ def test_format_version_1(tmp_path):
     ("values", "message"),
     [
         ([], "no alignment model"),
-        ([{"pairs": []}], "model:1: this is no alignment model"),
+        ([{"pairs": []}], "model: this is no alignment model"),
         ([{**VERSION_1[0], "format_version": 2}], "version 2.*; upgrade"),
         ([{**VERSION_1[0], "format_version": 0}], "version 0.*; make it again"),
         ([{**VERSION_1[0], "alpha": "high"}], '"alpha" must be a number'),

@@ -1,6 +1,7 @@
 """The argument search and the assignment."""
 
 import random
+import re
 from itertools import permutations, product
 from statistics import harmonic_mean
 
@@ -10,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from more_itertools import powerset
 
+from clar_allennlp.alignment import overlaps, search
 from clar_allennlp.alignment.assignment import assign
 from clar_allennlp.alignment.pair import SentencePair
+from clar_allennlp.alignment.settings import Settings
 from clar_allennlp.corpus import Argument, Frame, Sentence
 from clar_allennlp.files import UserError
 from tests.alignment.pairs import DECIDE, GIVE, UNLINKED, aligned, links, predicate_pairs, sentence
@@ -76,6 +79,31 @@ def test_the_stepwise_search_of_larger_frames_stays_near_the_best():
     results = [found_and_best([1, 2] * 4, [3, 4], random.Random(seed)) for seed in range(12)]
     results += [found_and_best([1] * 7, [1] * 7, random.Random(1))]
     assert min(found / best for found, best in results) > 0.97
+
+
+def test_the_worked_example_of_the_docstrings():
+    source = sentence("Ann read the book", {1: {0: "A0", 3: "A1"}}, heads=[1, -1, 3, 1])
+    roles = {1: {0: "A0", 2: "TMP", 4: "A1"}}
+    target = sentence("Ann las heute das Buch", roles, heads=[1, -1, 1, 4, 1])
+    right = SentencePair(source, target, links("0-0 1-1 2-3 3-4"))
+    wrong = right._replace(links=[*right.links, (3, 2)])
+
+    measured = overlaps.measure_overlaps([wrong], Settings())
+    names = ["read", "Ann", "the book"], ["las", "Ann", "heute", "das Buch"]
+    table = [re.split(" {2,}", line.strip()) for line in overlaps.__doc__.splitlines()]
+    for own, (side, weight) in enumerate(zip(measured.sides, [6, 8], strict=True)):
+        for row, name in enumerate(names[own]):
+            edges = measured.edges[own] == row
+            both = zip(measured.hits[own, edges], measured.edges[1 - own, edges], strict=True)
+            hits = ", ".join(f"{count:g} in {names[1 - own][other]}" for count, other in both)
+            share = f"{side.shares[row] * weight:g}/{weight}"
+            assert [name, share, f"{side.reaches[row]:g}", hits] in table
+
+    [[with_link], [without_link]] = (record["pairs"] for record in aligned([wrong, right]))
+    assert [a["roles"] for a in with_link["arguments"]][2:] == [["A1", "TMP"], ["A1", "A1"]]
+    assert with_link["score"] == 1
+    assert f"the score is {without_link['score']}." in search.__doc__
+    assert f"{harmonic_mean([6 / 7, 6 / 6, 7 / 7, 7 / 8]):.4f}" in search.__doc__
 
 
 def test_hundreds_of_arguments():
