@@ -12,7 +12,7 @@ from common import sentences
 from tabulate import tabulate
 
 from clar_allennlp.corpus import Argument, Frame, sentence_from_json, sentence_to_json
-from clar_allennlp.corpus.spans import add_spans
+from clar_allennlp.decoding.spans import add_spans
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.scoring import Scorer
 

@@ -10,14 +10,14 @@ local pick(what, name, choices) = choices[oneOf(what, name, std.objectFields(cho
 
 local asList(value) = if std.isArray(value) then value else [value];
 
-local corpusKeys = ['train', 'dev', 'test', 'unlabelled', 'max_sentences', 'encoding'];
+local corpusKeys = ['train', 'dev', 'test', 'treebank', 'max_sentences', 'encoding'];
 
 // The reader's description of a split. A file is a path, a URL, or { path: ..., words: ... }.
 local filesOf(corpus, split) = [
   std.prune({
     encoding: std.get(corpus, 'encoding'),
-    unlabelled: if split == 'unlabelled' then true,
-    max_sentences: if split == 'train' then std.get(corpus, 'max_sentences'),
+    teaches: if split == 'treebank' then ['tree'],
+    max_together: if split == 'train' then std.get(corpus, 'max_sentences'),
   }) + (if std.isString(file) then { path: file } else file)
   for file in asList(corpus[split])
 ];
@@ -55,9 +55,7 @@ embedders {
     local network = if std.isString(architecture) then pick('architecture', architecture, architectures) else architecture;
     local targets = asList(target);
     local epochCount = if epochs == null then network.trainer.num_epochs else epochs;
-    local withText = [language for language in targets if std.get(pick('a language', language, data), 'unlabelled') != null];
-    local recipe = pick('method', method, methods(epochCount, withText != []));
-    local selfTrained = if 'self_training' in recipe then withText else [];
+    local recipe = pick('method', method, methods(epochCount));
     local languages = (if recipe.uses_source then [source] else []) + targets;
     local has(language, split) = std.get(data[language], split) != null;
     local split(name, among) = { [language]: filesOf(data[language], name) for language in among if has(language, name) };
@@ -67,7 +65,6 @@ embedders {
     local replaced = if std.isObject(matcher) && 'type' in matcher then { matcher: matcher } else {};
     local callback = std.mergePatch(recipe.callback, clar) + replaced;
     local targetFactor = if recipe.source_first && mix == null then recipe.target_factor else 1;
-    local firstTextEpoch = std.max(recipe.self_training.first_epoch, callback.warmup_epochs);
     local trainer = network.trainer + if recipe.source_first then std.get(network, 'transfer_trainer', {}) else {};
     local batchSize = if batch_size == null then network.batch_size else batch_size;
 
@@ -96,7 +93,7 @@ embedders {
           'This run uses the bundled sample, which a language model wrote and labelled: its scores ' +
           "mean nothing. For real data, give clar.experiment data={en: {train: 'FILE', dev: 'FILE'}, ...}.",
       },
-      train_data_path: split('train', languages) + { [language]+: filesOf(data[language], 'unlabelled') for language in selfTrained },
+      train_data_path: split('train', languages) + { [language]+: filesOf(data[language], 'treebank') for language in languages if has(language, 'treebank') },
       [if watched != [] then 'validation_data_path']: split('dev', languages),
       // Read at the start, so that a missing file does not show only after training.
       [if split('test', languages) != {} then 'test_data_path']: split('test', languages),
@@ -110,11 +107,9 @@ embedders {
         batches_per_epoch: batches_per_epoch,
         min_batches_per_epoch: network.min_batches_per_epoch,
         first_epochs:
-          { [language]: callback.warmup_epochs for language in targets if recipe.source_first } +
-          { [language + ':unlabelled']: firstTextEpoch for language in selfTrained },
+          { [language]: callback.warmup_epochs for language in targets if recipe.source_first },
         factors:
-          { [language]: targetFactor for language in targets if targetFactor != 1 } +
-          { [language + ':unlabelled']: targetFactor * recipe.self_training.factor for language in selfTrained },
+          { [language]: targetFactor for language in targets if targetFactor != 1 },
       },
       validation_data_loader: { type: 'polyglot', batch_size: 32 },
 
@@ -141,7 +136,7 @@ embedders {
           if 'callback' in recipe then { type: 'clar', source: head(source), targets: std.map(head, targets) } + callback
           else { type: 'exact_recovery' },
           { type: 'console_logger', should_log_inputs: false },
-        ] + if selfTrained == [] then [] else [{ type: 'self_training', first_epoch: firstTextEpoch }],
+        ],
       },
     },
 }

@@ -24,7 +24,7 @@ _WINDOW_WORDS = 10_000  # their vectors are in memory together
 
 def choose_linker(name: str | None, layers: int | None, labeller: "Labeller | None") -> WordLinker:
     """Unless told otherwise, the labeller's own frozen encoder, so that it runs only once."""
-    own = labeller.frozen_encoder if labeller else None
+    own = labeller.engine.word_vectors if labeller else None
     if own is not None and name is None and layers is None:
         return WordLinker(own)
     return WordLinker.load(name or DEFAULT_ENCODER, layers)
@@ -44,7 +44,7 @@ def complete(
             for window in constrained_batches(chunk, _WINDOW_WORDS, get_len=_words, strict=False):
                 sides = [[pair.source for pair in window], [pair.target for pair in window]]
                 links = [pair.links for pair in window]
-                with linker.listening() if linker else nullcontext():
+                with linker.vectors.remembering() if linker else nullcontext():
                     for side, language in enumerate(languages):
                         assert labeller is not None
                         path = text.sides[side].path
@@ -83,5 +83,5 @@ def _search_for_predicates(labeller: "Labeller", sentence: Sentence, language: s
     verbs = tagged_verbs(sentence)
     if verbs is None:
         return Request(language, sentence)
-    no_others = labeller.verbs_only or labeller.model.heads_of(language).finder is None
+    no_others = labeller.verbs_only or not labeller.label_set(language).finds_predicates
     return Request(language, replace(sentence, frames=[*map(Frame, verbs)]), no_others)

@@ -42,6 +42,8 @@ def observe(
         batch.index_instances(model.vocab)
         loss = model(**move_to_device(batch.as_tensor_dict(), trainer.cuda_device))["loss"]
         for features, logits in calls if instances else []:
+            if not logits.requires_grad:  # the model also ran the head to decode
+                continue
             (gradient,) = torch.autograd.grad(loss, logits, retain_graph=True, allow_unused=True)
             if gradient is not None:
                 labelled = gradient.any(-1)

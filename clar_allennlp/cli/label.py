@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
     labeller = Labeller.load(args.archive, fast=args.fast, verbs_only=args.verbs_only)
     language = args.language or labeller.only_language
     if language is not None:
-        labeller.model.heads_of(language)
+        labeller.label_set(language)
     requests = read_requests(args.input, language, args.input_format, args.encoding)
     if args.find_predicates:
         requests = (

@@ -14,7 +14,7 @@ from more_itertools import divide
 
 from clar_allennlp.compat.distributed import from_every_process
 
-_UNLABELLED = ":unlabelled"
+_TREEBANK = ":treebank"
 _LENGTH_NOISE = 0.1  # so that a sentence meets other neighbours in each pass
 
 
@@ -22,7 +22,7 @@ def _lengths_by_stream(instances: Sequence[Instance]) -> dict[str, dict[int, int
     lengths: dict[str, dict[int, int]] = defaultdict(dict)
     for index, instance in enumerate(instances):
         example = instance["examples"].metadata
-        stream = example.language + ("" if example.labelled else _UNLABELLED)
+        stream = example.language + ("" if "roles" in example.teaches else _TREEBANK)
         lengths[stream][index] = len(instance["tokens"])
     return lengths
 
@@ -37,13 +37,13 @@ class Mix:
 
     def at(self, epoch: int, sizes: dict[str, int]) -> dict[str, float]:
         """The weight of each stream that has started."""
-        languages = [stream for stream in sizes if not stream.endswith(_UNLABELLED)]
+        languages = [stream for stream in sizes if not stream.endswith(_TREEBANK)]
         base = self.weights or {language: math.sqrt(sizes[language]) for language in languages}
         if any(base.get(language, 0) <= 0 for language in languages):
             raise ConfigurationError(f"`mix` needs a positive weight for each of {languages}.")
         weights = {}
         for stream in sizes:
-            language = stream.removesuffix(_UNLABELLED)
+            language = stream.removesuffix(_TREEBANK)
             if language in languages and self.first_epochs.get(stream, 0) <= epoch:
                 weights[stream] = base[language] * self.factors.get(stream, 1)
         if not weights:
@@ -98,7 +98,9 @@ class MixedSampler(_AgreeingSampler):
         self._streams: dict[str, Iterator[list[int]]] = {}
 
     def _own_count(self, instances: Sequence[Instance]) -> int:
-        labelled = [instance for instance in instances if instance["examples"].metadata.labelled]
+        labelled = [
+            instance for instance in instances if "roles" in instance["examples"].metadata.teaches
+        ]
         return self._batches or max(super()._own_count(labelled), self._min_batches)
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
@@ -131,7 +133,7 @@ class PolyglotDataLoader(MultiProcessDataLoader):
 
     training : Mix and shuffle. Otherwise each sentence comes once, and the rest is ignored.
     mix : Each language's share of the batches. By default, the square root of its size.
-    factors, first_epochs : For a language `fi`, or its text `fi:unlabelled`, a factor on the
+    factors, first_epochs : For a language `fi`, or its treebank `fi:treebank`, a factor on the
         language's share, and the epoch (from 0) in which it joins.
     batches_per_epoch : By default as many as a pass over the labelled data would take, and at least
         `min_batches_per_epoch`.

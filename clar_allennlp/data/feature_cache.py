@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy
@@ -34,8 +33,10 @@ class FeatureCache:
         )
 
     @staticmethod
-    def key(piece_ids: Sequence[int], piece_counts: Sequence[int]) -> bytes:
-        return hashlib.sha256(repr((piece_ids, piece_counts)).encode()).digest()
+    def key(piece_ids: numpy.ndarray, piece_counts: numpy.ndarray) -> bytes:
+        """Names a sentence by its pieces, and by how many of them each word has."""
+        numbers = numpy.concatenate([[len(piece_ids)], piece_ids, piece_counts]).astype("<i8")
+        return hashlib.sha256(numbers.tobytes()).digest()
 
     def get(self, key: bytes) -> numpy.ndarray | None:
         """The sentence's vectors, flattened, in half precision."""

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 import numpy
 from allennlp.common.tqdm import Tqdm
 
-from clar_allennlp.data.reader import local_path
+from clar_allennlp.data.corpus_files import local_path
 from clar_allennlp.files import CorpusError, read_lines
 
 _HEADER = re.compile(r"\s*[0-9]+\s+([0-9]{1,9})\s*")

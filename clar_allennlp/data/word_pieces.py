@@ -11,7 +11,15 @@ from clar_allennlp.text.pieces import PieceSplitter
 
 @TokenIndexer.register("word_pieces")
 class WordPieceIndexer(TokenIndexer):
-    """Gives a sentence's pieces, without special tokens, and how many belong to each word."""
+    """
+    Indexes words for the `transformer_words` embedder. It gives a sentence's `piece_ids` without
+    special tokens, and for each word its `piece_counts` and its `mask`.
+
+    # Parameters
+
+    model_name : The Hugging Face encoder whose tokenizer splits the words, or its folder.
+    serialization_dir : Given by AllenNLP. An archive may hold its own copy of the tokenizer.
+    """
 
     def __init__(self, model_name: str, serialization_dir: Optional[str] = None) -> None:
         super().__init__()
@@ -21,7 +29,8 @@ class WordPieceIndexer(TokenIndexer):
         self._splitter = None if self._source == model_name else self._load()
 
     def _load(self) -> PieceSplitter:
-        return PieceSplitter(load_tokenizer(self._source))
+        tokenizer = load_tokenizer(self._source)
+        return PieceSplitter(tokenizer.backend_tokenizer, tokenizer.unk_token_id)
 
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
         """The tokenizer brings its own vocabulary."""

@@ -4,39 +4,43 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-import torch
-from allennlp.data import Batch, Instance
-from allennlp.nn.util import move_to_device
 from more_itertools import constrained_batches
 
-from clar_allennlp.compat.int8 import quantise_linear_layers
-from clar_allennlp.corpus import Frame, Sentence
-from clar_allennlp.data.example import Predicates
-from clar_allennlp.data.reader import PolyglotReader
+from clar_allennlp.decoding.example import Example, Predicates
+from clar_allennlp.decoding.label_set import LabelSet, choose_label_set
 from clar_allennlp.files import CorpusError, StrPath, UserError
-from clar_allennlp.inference.archives import open_archive
-from clar_allennlp.models.polyglot_srl import PolyglotSrl
-from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
-from clar_allennlp.modules.word_encoder import WordEncoder
+from clar_allennlp.inference.engine import Engine
+from clar_allennlp.inference.loading import load_engine
 from clar_allennlp.text.requests import Request, SentenceInput, make_request
-from clar_allennlp.text.similar_lengths import similar_lengths
 
 _WINDOW_WORDS = 20_000  # read ahead and sorted by length; this is what keeps memory flat
-_BATCH_CELLS = 4_000  # sentences times the longest one's words
 
 
 class Labeller:
     """
-    labeller = Labeller.load("runs/demo/model.tar.gz")
-    labeller.label(["Sie gab ihm das Buch."], language="de")
+    Gives sentences their predicates, senses and roles. Make one with `Labeller.load`.
+
+    # Parameters
+
+    engine : Runs the trained model.
+    verbs_only : Of the predicates that the model finds, keep only the verbs.
+    labels : The label set to use for all text. By default, that of the text's own language.
+    ignore_trees : Work from the words alone, even where the input has trees, tags and features.
     """
 
     def __init__(
-        self, model: PolyglotSrl, reader: PolyglotReader, verbs_only: bool = False
+        self,
+        engine: Engine,
+        verbs_only: bool = False,
+        labels: str | None = None,
+        ignore_trees: bool = False,
     ) -> None:
-        self.model = model
-        self._reader = reader
+        self.engine = engine
         self.verbs_only = verbs_only
+        self.labels = labels
+        self.ignore_trees = ignore_trees
+        if labels is not None:
+            self.label_set(labels)  # so that a wrong name shows at once
 
     @classmethod
     def load(
@@ -45,29 +49,34 @@ class Labeller:
         fast: bool = False,
         verbs_only: bool = False,
         cuda_device: int | None = None,
+        *,
+        device: str | None = None,
+        labels: str | None = None,
+        ignore_trees: bool = False,
     ) -> "Labeller":
-        """`fast` runs the transformer in 8 bits on a CPU. A GPU is used where there is one."""
-        if cuda_device is None:
-            cuda_device = 0 if torch.cuda.is_available() else -1
-        loaded = open_archive(archive)
-        if not isinstance(loaded.model, PolyglotSrl):
-            raise UserError(f"{archive}: this is no polyglot_srl model")
-        if cuda_device >= 0:
-            loaded.model.cuda(cuda_device)
-        elif fast:
-            for module in loaded.model.modules():
-                if isinstance(module, TransformerWordEmbedder):
-                    quantise_linear_layers(module.encoder)
-        return cls(loaded.model.eval(), loaded.validation_dataset_reader, verbs_only)
+        """
+        Opens a trained model. `archive`, `fast` and `device` are as in `load_engine`, and the
+        rest as in the constructor. `cuda_device` names the device as AllenNLP does, with -1 for
+        the CPU.
+        """
+        if cuda_device is not None:
+            device = "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
+        return cls(load_engine(archive, device, fast), verbs_only, labels, ignore_trees)
+
+    @property
+    def languages(self) -> list[str]:
+        """The languages that the model was trained on, which name its label sets."""
+        return sorted(self.engine.label_sets)
 
     @property
     def only_language(self) -> str | None:
-        return self.model.languages[0] if len(self.model.languages) == 1 else None
+        """The language of text that names none, if the model knows just one."""
+        return self.languages[0] if len(self.languages) == 1 else None
 
-    @property
-    def frozen_encoder(self) -> WordEncoder | None:
-        embedders = (m for m in self.model.modules() if isinstance(m, TransformerWordEmbedder))
-        return next((embedder.encoder for embedder in embedders if not embedder.fine_tune), None)
+    def label_set(self, language: str) -> LabelSet:
+        """Returns the labels that text in a language gets, or raises UserError."""
+        engine = self.engine
+        return choose_label_set(engine.label_sets, language, self.labels, engine.default_labels)
 
     def label(
         self, sentences: Iterable[SentenceInput], language: str | None = None
@@ -82,48 +91,33 @@ class Labeller:
         self, requests: Iterable[Request], source: StrPath | None = None
     ) -> Iterator[Request]:
         """The requests in order, with frames. Errors name their line in the file `source`."""
-        pairs = ((request, self._instance(request, source)) for request in requests)
+        pairs = ((request, self._example(request, source)) for request in requests)
         windows = constrained_batches(
             pairs, _WINDOW_WORDS, get_len=lambda pair: len(pair[0].sentence.words) + 1
         )
         for window in windows:
-            answers = [replace(request) for request, _ in window]
-            lengths = {
-                i: len(r.sentence.words) for i, (r, _) in enumerate(window) if r.sentence.words
-            }
-            for batch in similar_lengths(lengths, _BATCH_CELLS):
-                sentences = self._run([window[i][1] for i in batch])
-                for i, sentence in zip(batch, sentences, strict=True):
-                    answers[i].sentence = sentence
-            yield from answers
+            answers = iter(self.engine.label([e for _, e in window if e.sentence.words]))
+            for request, example in window:
+                sentence = next(answers) if example.sentence.words else example.sentence
+                yield replace(request, sentence=sentence)
 
-    def beside_gold(self, language: str, files: Any) -> list[tuple[list[Frame], list[Frame]]]:
-        """Each sentence's gold and predicted frames. `files` is as in the reader's data path."""
-        instances = self._reader.read({language: files})
-        gold = [instance["examples"].metadata.sentence for instance in instances]
-        answers = self.stream(Request(language, s, predicates_given=True) for s in gold)
-        return [(s.frames, answer.sentence.frames) for s, answer in zip(gold, answers, strict=True)]
-
-    def _instance(self, request: Request, source: StrPath | None) -> Instance:
+    def _example(self, request: Request, source: StrPath | None) -> Example:
+        sentence = request.sentence
         try:
-            heads = self.model.heads_of(request.language)
-            if not request.predicates_given and request.sentence.words:
-                heads.require_finder()
-            found: Predicates = "verbs" if self.verbs_only else "all"
-            predicates = "given" if request.predicates_given else found
-            instance = self._reader.text_to_instance(
-                request.language, request.sentence, predicates=predicates
-            )
+            labels = self.label_set(request.language)
+            if not request.predicates_given and sentence.words:
+                labels.require_finder()
+            columns = self.engine.rules.columns(sentence)
         except UserError as error:
             if source is None:
                 raise
-            raise CorpusError(source, request.sentence.line, str(error)) from None
-        self._reader.apply_token_indexers(instance)
-        return instance
-
-    def _run(self, instances: list[Instance]) -> list[Sentence]:
-        batch = Batch(instances)
-        batch.index_instances(self.model.vocab)
-        inputs = move_to_device(batch.as_tensor_dict(), next(self.model.parameters()).device)
-        with torch.no_grad():
-            return self.model(**inputs)["sentences"]
+            raise CorpusError(source, sentence.line, str(error)) from None
+        found: Predicates = "verbs" if self.verbs_only else "all"
+        return Example(
+            request.language,
+            labels.name,
+            sentence,
+            columns,
+            predicates="given" if request.predicates_given else found,
+            uses_tree=not self.ignore_trees,
+        )

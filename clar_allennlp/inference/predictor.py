@@ -7,6 +7,7 @@ from allennlp.predictors import Predictor
 
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.torch_engine import TorchEngine
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 
 
@@ -24,7 +25,7 @@ class PolyglotSrlPredictor(Predictor):
         verbs_only: bool = False,
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
-        self._labeller = Labeller(model, dataset_reader, verbs_only)
+        self._labeller = Labeller(TorchEngine(model, dataset_reader), verbs_only)
 
     def predict(self, sentence: str | list[str], language: str | None = None) -> JsonDict:
         return self._labeller.label([sentence], language)[0]

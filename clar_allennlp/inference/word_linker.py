@@ -1,18 +1,14 @@
 """Links the words of two sentences that translate each other, by a multilingual encoder."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
 import numpy
-import torch
-from torch.nn.functional import normalize
 
 from clar_allennlp.alignment.assignment import assign
 from clar_allennlp.alignment.pair import Link, SentencePair
-from clar_allennlp.files import UserError
-from clar_allennlp.modules.word_encoder import WordEncoder
-from clar_allennlp.text.pieces import Pieces, PieceSplitter
+from clar_allennlp.decoding.probabilities import softmax
+from clar_allennlp.inference.loading import load_word_vectors
+from clar_allennlp.inference.word_vectors import WordVectors
 
 DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
 
@@ -30,53 +26,33 @@ class WordLinker:
     words are linked if the geometric mean of both directions is high (after Dou and Neubig, 2021).
     """
 
-    def __init__(self, encoder: WordEncoder) -> None:
-        self._encoder = encoder
-        self._splitter = PieceSplitter(encoder.tokenizer)
-        self._known: dict[str, torch.Tensor] = {}
+    def __init__(self, vectors: WordVectors) -> None:
+        self.vectors = vectors
 
     @classmethod
-    def load(cls, name: str = DEFAULT_ENCODER, layers: int | None = None) -> "WordLinker":
-        """A GPU is used where there is one."""
-        try:
-            encoder = WordEncoder(name, layers)
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        return cls(encoder.cuda() if torch.cuda.is_available() else encoder)
+    def load(
+        cls, name: str = DEFAULT_ENCODER, layers: int | None = None, device: str | None = None
+    ) -> "WordLinker":
+        """Opens a Hugging Face encoder. The parameters are those of `load_word_vectors`."""
+        return cls(load_word_vectors(name, layers, device))
 
-    @contextmanager
-    def listening(self) -> Iterator[None]:
-        """In this block, what a labeller has run through the encoder is not run again."""
-
-        def remember(_: Any, given: tuple[Sequence[Pieces]], vectors: list[torch.Tensor]) -> None:
-            self._known.update(zip(map(repr, given[0]), vectors, strict=True))
-
-        hook = self._encoder.register_forward_hook(remember)
-        try:
-            yield
-        finally:
-            hook.remove()
-            self._known.clear()
-
-    @torch.no_grad()
     def link(self, pairs: Sequence[SentencePair]) -> list[SentencePair]:
-        """The pairs again, with links."""
-        split = [[self._splitter(side.words) for side in pair[:2]] for pair in pairs]
-        new = {repr(p): p for both in split for p in both if p.ids and repr(p) not in self._known}
-        encoded = self._encoder(list(new.values())) if new else []
-        vectors = self._known | dict(zip(new, encoded, strict=True))
-        linked = []
-        for pair, both in zip(pairs, split, strict=True):
-            sides = [vectors[repr(pieces)] for pieces in both if pieces.ids]
-            links = _links(pair, _probabilities(*sides)) if len(sides) == 2 else []
-            linked.append(pair._replace(links=links))
-        return linked
+        """Returns the pairs again, with links."""
+        whole = [pair for pair in pairs if pair.source.words and pair.target.words]
+        vectors = iter(self.vectors([side.words for pair in whole for side in pair[:2]]))
+        return [
+            pair._replace(links=_links(pair, _probabilities(next(vectors), next(vectors))))
+            if pair.source.words and pair.target.words
+            else pair._replace(links=[])
+            for pair in pairs
+        ]
 
 
-def _probabilities(*sides: torch.Tensor) -> numpy.ndarray:
-    source, target = (normalize(words - _CENTRING * words.mean(0)) for words in sides)
+def _probabilities(*sides: numpy.ndarray) -> numpy.ndarray:
+    centred = (words - _CENTRING * words.mean(0) for words in sides)
+    source, target = (words / numpy.linalg.norm(words, axis=1)[:, None] for words in centred)
     logits = source @ target.T / _TEMPERATURE
-    return (logits.softmax(0) * logits.softmax(1)).sqrt().cpu().numpy()
+    return numpy.sqrt(softmax(logits, 0) * softmax(logits, 1))
 
 
 def _links(pair: SentencePair, probabilities: numpy.ndarray) -> list[Link]:

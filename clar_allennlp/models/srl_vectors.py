@@ -20,7 +20,7 @@ from allennlp.modules import Embedding, TokenEmbedder
 from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive, packed_archive
 from clar_allennlp.compat.distributed import rank
 from clar_allennlp.corpus import Sentence
-from clar_allennlp.data.example import role_namespace
+from clar_allennlp.data.namespaces import role_namespace
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
@@ -115,7 +115,8 @@ class SrlEmbedder(TokenEmbedder):
         for path, tensor in indexed.items():
             name, _, key = path.rpartition("/")
             tokens[name][key] = tensor
-        return self.srl.encode(tokens)[0].vectors * mask.unsqueeze(-1)
+        words, _ = self.srl.networks[self.srl.languages[0]].trunk(self.srl.embedder(tokens), mask)
+        return words.vectors * mask.unsqueeze(-1)
 
     def train(self, mode: bool = True) -> "SrlEmbedder":
         super().train(mode)

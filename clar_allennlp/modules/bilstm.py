@@ -10,10 +10,17 @@ _LSTM_GAIN = 3.0
 @Seq2SeqEncoder.register("residual_bilstm")
 class ResidualBiLstm(Seq2SeqEncoder):
     """
-    A projection to `width`, then BiLSTM layers that each add to their input.
+    Projects its input to `width`, and runs BiLSTM layers that each add to their input.
 
     Packed sequences miss torch's fused CPU kernel. Here the backward direction reads each
     sequence reversed in place, so that padding comes last and changes nothing.
+
+    # Parameters
+
+    input_dim : The width of the input vectors.
+    width : The width of every layer and of the output; each direction has half of it.
+    layers : The number of BiLSTM layers.
+    dropout : The dropout on each layer's input, with one mask for a whole sequence.
     """
 
     def __init__(self, input_dim: int, width: int, layers: int = 1, dropout: float = 0.0) -> None:
@@ -42,7 +49,7 @@ class ResidualBiLstm(Seq2SeqEncoder):
         return True
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """(batch, words, input_dim) -> (batch, words, width)"""
+        """Encodes (batch, words, input_dim) as (batch, words, width); `mask` is (batch, words)."""
         batch, length = mask.shape
         positions = torch.arange(length, device=mask.device)
         mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - positions, positions)

@@ -6,51 +6,76 @@ import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.modules import Highway, Seq2SeqEncoder
 
-from clar_allennlp.modules.syntax import MAX_DISTANCE, TREE_RELATIONS, distance_ids
+from clar_allennlp.modules.syntax import KINSHIPS, MAX_DISTANCE, distance_ids
 
 
 class EncodedWords(NamedTuple):
-    vectors: torch.Tensor  # (batch, words, input_dim)
-    lexical: torch.Tensor  # (batch, words, lexical_dim): the same, beside the embedder's vectors
-    mask: torch.Tensor  # (batch, words)
-    tree: list[torch.Tensor]  # see `tree_relations`; empty in a model without syntax
+    """What a network computes once for a sentence, and all its predicates share."""
 
-    def cut(self, first_row: int, last_row: int, length: int) -> "EncodedWords":
-        place = slice(first_row, last_row + 1), slice(length)
-        tree = [matrix[place][..., :length] for matrix in self.tree]
-        return EncodedWords(self.vectors[place], self.lexical[place], self.mask[place], tree)
-
-
-class FramePlaces(NamedTuple):
-    sentences: torch.Tensor  # (frames,) rows of the batch
-    predicates: torch.Tensor  # (frames,) positions in those rows
-    lemmas: torch.Tensor  # (frames, lemma_dim) vectors of the predicates' lemmas
+    vectors: torch.Tensor  # (sentences, words, input_dim), from the sentence encoder
+    lexical: torch.Tensor  # (sentences, words, lexical_dim): those, beside the embedder's vectors
+    mask: torch.Tensor  # (sentences, words), false for padding
+    kinships: torch.Tensor | None  # see `syntax.kinships`; None in a model without syntax
 
 
 class RoleEncoder(torch.nn.Module, Registrable):
+    """
+    Encodes a sentence once for each of its predicates.
+
+    The model offers a subclass's constructor `input_dim` and `lexical_dim`, the widths of
+    `EncodedWords`. The subclass sets `role_dim` and `sense_dim`, the widths of its two outputs,
+    and `lemma_dim` if it wants vectors for the predicates' lemmas.
+    """
+
     lemma_dim = 0
     role_dim: int
     sense_dim: int
 
     def forward(
-        self, words: EncodedWords, frames: FramePlaces
+        self,
+        words: EncodedWords,
+        rows: torch.Tensor,
+        predicates: torch.Tensor,
+        lemmas: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Returns (frames, words, role_dim) and (frames, sense_dim)."""
+        """
+        # Parameters
+
+        words : A batch of encoded sentences.
+        rows : (frames,), the row of each predicate's sentence in that batch.
+        predicates : (frames,), each predicate's position in its sentence.
+        lemmas : (frames, lemma_dim), the vectors of their lemmas; None if `lemma_dim` is 0.
+
+        # Returns
+
+        The input of the role head as (frames, words, role_dim), and that of the sense head as
+        (frames, sense_dim).
+        """
         raise NotImplementedError
 
 
-def _at(states: torch.Tensor, rows: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
-    # Unlike plain indexing, index_select sums its gradient in a fixed order.
+def vectors_at(states: torch.Tensor, rows: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+    """Returns `states[rows, positions]`. Unlike that, it sums its gradient in a fixed order."""
     return states.flatten(0, 1).index_select(0, rows * states.size(1) + positions)
 
 
 def _own_predicates(states: torch.Tensor, predicates: torch.Tensor) -> torch.Tensor:
-    return _at(states, torch.arange(len(states), device=states.device), predicates)
+    return vectors_at(states, torch.arange(states.size(0), device=states.device), predicates)
 
 
 @RoleEncoder.register("flagged")
 class FlaggedRoleEncoder(RoleEncoder):
-    """Sections 2.1 and 2.2 of Jindal et al. (2020): a predicate flag, an encoder, highways."""
+    """
+    Flags the predicate among the words, and runs an encoder and highway layers over them, as in
+    sections 2.1 and 2.2 of Jindal et al. (2020).
+
+    # Parameters
+
+    input_dim : The width of the word vectors, which the model gives.
+    encoder : Runs over each word's vector joined to its flag's.
+    flag_dim : The width of the flag's vector.
+    highway_layers : The number of highway layers before the role head.
+    """
 
     def __init__(
         self,
@@ -67,21 +92,31 @@ class FlaggedRoleEncoder(RoleEncoder):
         self.highway = Highway(self.role_dim, highway_layers)
 
     def forward(
-        self, words: EncodedWords, frames: FramePlaces
+        self,
+        words: EncodedWords,
+        rows: torch.Tensor,
+        predicates: torch.Tensor,
+        lemmas: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        sentences, predicates, _ = frames
         flags = torch.nn.functional.one_hot(predicates, words.mask.size(1))
-        inputs = torch.cat([words.vectors.index_select(0, sentences), self.flag(flags)], dim=-1)
-        states = self.encoder(inputs, words.mask[sentences])
+        inputs = torch.cat([words.vectors.index_select(0, rows), self.flag(flags)], dim=-1)
+        states = self.encoder(inputs, words.mask[rows])
         return self.highway(states), _own_predicates(states, predicates)
 
 
 @RoleEncoder.register("light")
 class LightRoleEncoder(RoleEncoder):
     """
-    A narrow encoder over a word's vector, the predicate's and its lemma's, the distance between
-    the two words, and how they are likely to stand in the tree. The wide layers run only once
-    for the whole sentence.
+    Runs a narrow encoder for each predicate, so that the wide layers run only once a sentence.
+
+    A word's input is the sum of terms for the word, the predicate and its lemma, the product of
+    the word and the predicate, their distance, and how they are likely to stand in the tree.
+
+    # Parameters
+
+    input_dim, lexical_dim : The widths of `EncodedWords`, which the model gives.
+    encoder : Runs over those inputs.
+    width : The width of those inputs.
     """
 
     lemma_dim = 32
@@ -96,29 +131,31 @@ class LightRoleEncoder(RoleEncoder):
         torch.nn.init.normal_(self.as_lemma.weight, std=0.4)
         self.distance = torch.nn.Embedding(2 * MAX_DISTANCE + 1, width)
         torch.nn.init.normal_(self.distance.weight, std=0.3)
-        self.tree = torch.nn.Linear(TREE_RELATIONS, width, bias=False)
+        self.tree = torch.nn.Linear(KINSHIPS, width, bias=False)
         torch.nn.init.normal_(self.tree.weight, std=0.5)
         self.encoder = encoder.construct(input_size=width, input_dim=width)
         self.role_dim = self.encoder.get_output_dim()
         self.sense_dim = lexical_dim + self.role_dim
 
     def forward(
-        self, words: EncodedWords, frames: FramePlaces
+        self,
+        words: EncodedWords,
+        rows: torch.Tensor,
+        predicates: torch.Tensor,
+        lemmas: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        sentences, predicates, lemmas = frames
-        predicate_vectors = _at(words.vectors, sentences, predicates)
+        predicate_vectors = vectors_at(words.vectors, rows, predicates)
         word_term, word_factor = self.as_word(words.vectors).chunk(2, dim=-1)
         predicate_term, predicate_factor = self.as_predicate(predicate_vectors).chunk(2, dim=-1)
         positions = torch.arange(words.mask.size(1), device=predicates.device)
         inputs = (
-            word_term.index_select(0, sentences)
+            word_term.index_select(0, rows)
             + (predicate_term + self.as_lemma(lemmas))[:, None]
-            + word_factor.index_select(0, sentences) * predicate_factor[:, None]
+            + word_factor.index_select(0, rows) * predicate_factor[:, None]
             + self.distance(distance_ids(positions, predicates[:, None]))
         )
-        if words.tree:
-            relations = [_at(matrix, sentences, predicates) for matrix in words.tree]
-            inputs = inputs + self.tree(torch.stack(relations, dim=-1))
-        states = self.encoder(torch.nn.functional.gelu(inputs), words.mask[sentences])
-        lexical = _at(words.lexical, sentences, predicates)
+        if words.kinships is not None:
+            inputs = inputs + self.tree(vectors_at(words.kinships, rows, predicates))
+        states = self.encoder(torch.nn.functional.gelu(inputs), words.mask[rows])
+        lexical = vectors_at(words.lexical, rows, predicates)
         return states, torch.cat([lexical, _own_predicates(states, predicates)], dim=-1)

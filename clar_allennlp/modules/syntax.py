@@ -2,40 +2,62 @@
 
 import torch
 from allennlp.common import Registrable
-from allennlp.data import Vocabulary
 
-from clar_allennlp.corpus import Sentence
-from clar_allennlp.data.example import RELATION_NAMESPACE, main_relations
 from clar_allennlp.modules.word_loss import IGNORED, word_loss
 
 MAX_DISTANCE = 10
-TREE_RELATIONS = 5
+KINSHIPS = 5  # the matrices that `kinships` stacks
 
 
 def distance_ids(positions: torch.Tensor, origins: torch.Tensor) -> torch.Tensor:
-    """Signed distances as ids from 0 to 2 * MAX_DISTANCE."""
+    """Returns the signed distances from `origins` to `positions` as ids, up to 2 * MAX_DISTANCE."""
     return (positions - origins).clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
 
 
-def tree_relations(logits: torch.Tensor, mask: torch.Tensor) -> list[torch.Tensor]:
-    """At [b, i, j], how likely j is i's child, parent, sibling, grandchild, and aunt."""
-    others = 1 - torch.eye(mask.size(1), device=mask.device)
-    up = logits.detach().softmax(-1) * others * mask[..., None]
+def kinships(parents: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """
+    Says how each two words of a sentence are likely to stand to each other in its tree.
+
+    # Parameters
+
+    parents : (sentences, words, words), the probability of each word's parent.
+    mask : (sentences, words), false for padding.
+
+    # Returns
+
+    (sentences, words, words, KINSHIPS). Cell [s, i, j] holds how likely word j is the child,
+    the parent, a sibling, a grandchild, and an aunt of word i.
+    """
+    positions = torch.arange(mask.size(1), device=mask.device)
+    up = parents * ((positions != positions[:, None]) & mask[..., None])
     down = up.transpose(1, 2).contiguous()
     siblings = up @ down
-    return [down, up, siblings, down @ down, up @ siblings]
+    return torch.stack([down, up, siblings, down @ down, up @ siblings], dim=-1)
 
 
 class Syntax(torch.nn.Module, Registrable):
-    """Scores each word's head (after Dozat and Manning, 2017), and names its relation."""
+    """
+    Scores each word's parent, and names its relation to it.
+
+    After Dozat and Manning (2017), the logit that word j is the parent of word i is
+    (W dᵢ + b) · pⱼ + vᵢ₋ⱼ · dᵢ, where d and p are a word's vectors as a dependent and as a parent,
+    and v is a vector for their distance.
+
+    # Parameters
+
+    input_dim : The width of the word vectors, which the model gives.
+    relations : The number of relations in the vocabulary, which the model gives.
+    width : The width of d and p.
+    head_weight, relation_weight : The weights of the losses on parents and on relations.
+    """
 
     default_implementation = "bilinear"
     saw_trees: torch.Tensor
 
     def __init__(
         self,
-        vocab: Vocabulary,
         input_dim: int,
+        relations: int,
         width: int = 96,
         head_weight: float = 1.0,
         relation_weight: float = 1.0,
@@ -44,45 +66,44 @@ class Syntax(torch.nn.Module, Registrable):
         self.ends = torch.nn.Linear(input_dim, 2 * width)
         self.bilinear = torch.nn.Linear(width, width)
         self.by_distance = torch.nn.Linear(width, 2 * MAX_DISTANCE + 1)
-        self._relation_ids: dict[str, int] = {}
-        if RELATION_NAMESPACE in vocab.get_namespaces():
-            self._relation_ids.update(vocab.get_token_to_index_vocabulary(RELATION_NAMESPACE))
-        self.relations = torch.nn.Linear(input_dim, max(len(self._relation_ids), 1))
-        self._head_weight, self._relation_weight = head_weight, relation_weight
+        self.relations = torch.nn.Linear(input_dim, max(relations, 1))
+        self._parent_weight, self._relation_weight = head_weight, relation_weight
         self.register_buffer("saw_trees", torch.tensor(False))
 
-    def forward(self, words: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """(batch, words, input_dim) -> logits of (batch, dependent, head). A root heads itself."""
-        dependents, heads = torch.nn.functional.gelu(self.ends(words)).chunk(2, dim=-1)
+    def forward(self, words: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """
+        # Parameters
+
+        words : (sentences, words, input_dim), the words' vectors.
+        mask : (sentences, words), false for padding.
+
+        # Returns
+
+        The logits of each word's parent as (sentences, words, words), where a root is its own
+        parent, and the logits of its relation as (sentences, words, relations).
+        """
+        dependents, parents = torch.nn.functional.gelu(self.ends(words)).chunk(2, dim=-1)
         positions = torch.arange(mask.size(1), device=mask.device)
-        distances = distance_ids(positions, positions[:, None]).expand(len(mask), -1, -1)
-        logits = self.bilinear(dependents) @ heads.transpose(1, 2)
+        distances = distance_ids(positions, positions[:, None]).expand(mask.size(0), -1, -1)
+        logits = self.bilinear(dependents) @ parents.transpose(1, 2)
         logits = logits + self.by_distance(dependents).gather(2, distances)
-        return logits.float().masked_fill(~mask[:, None], -1e9)
+        return logits.float().masked_fill(~mask[:, None], -1e9), self.relations(words)
 
     def loss(
-        self, words: torch.Tensor, logits: torch.Tensor, sentences: list[Sentence]
+        self,
+        parent_logits: torch.Tensor,
+        relation_logits: torch.Tensor,
+        parents: torch.Tensor,
+        relations: torch.Tensor,
     ) -> torch.Tensor:
-        heads = [
-            [word if head < 0 else head for word, head in enumerate(sentence.heads or [])]
-            for sentence in sentences
-        ]
-        relations = [
-            [self._relation_ids.get(name, IGNORED) for name in main_relations(sentence)]
-            for sentence in sentences
-        ]
-        if self.training and any(heads):
-            self.saw_trees.fill_(True)
-        relation_loss = word_loss(self.relations(words), relations)
-        return self._head_weight * word_loss(logits, heads) + self._relation_weight * relation_loss
-
-    def decode(self, logits: torch.Tensor) -> list[list[int]] | None:
-        """Each word's likeliest head, which may make cycles. None if there was nothing to learn."""
-        if not self.saw_trees:
-            return None
-        heads = logits.argmax(-1)
-        positions = torch.arange(heads.size(1), device=heads.device)
-        return heads.masked_fill(heads == positions, -1).tolist()
+        """
+        Returns the weighted loss of this module's logits against the gold `parents` and
+        `relations`, which are (sentences, words) with `IGNORED` where a word has none.
+        """
+        if self.training:
+            self.saw_trees |= (parents != IGNORED).any()
+        parent_loss = self._parent_weight * word_loss(parent_logits, parents)
+        return parent_loss + self._relation_weight * word_loss(relation_logits, relations)
 
 
 Syntax.register("bilinear")(Syntax)

@@ -11,7 +11,6 @@ from torch.nn.utils.rnn import pad_sequence
 from clar_allennlp.compat.encoders import encoder_source
 from clar_allennlp.data.feature_cache import FeatureCache
 from clar_allennlp.modules.word_encoder import WordEncoder
-from clar_allennlp.text.pieces import Pieces
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +20,7 @@ _HALF_MAX = torch.finfo(torch.float16).max
 @TokenEmbedder.register("transformer_words")
 class TransformerWordEmbedder(TokenEmbedder):
     """
-    Embeds the output of the `word_pieces` indexer.
+    Gives each word a vector from a Hugging Face encoder. It takes the `word_pieces` indexer's ids.
 
     A frozen encoder is kept out of the module tree, so that checkpoints and archives hold only
     a digest of its weights. Its vectors are cached from the first training step on: a model
@@ -29,7 +28,11 @@ class TransformerWordEmbedder(TokenEmbedder):
 
     # Parameters
 
+    model_name : The encoder's name on the hub, or its folder.
     layers : How many of the encoder's layers to load and run. By default, two thirds.
+    fine_tune : Train the encoder too. It is then part of checkpoints and archives.
+    cache : Keep a frozen encoder's vectors on disk, for later epochs and later runs.
+    serialization_dir : Given by AllenNLP. An archive may hold its own copy of the encoder.
     """
 
     def __init__(
@@ -60,39 +63,50 @@ class TransformerWordEmbedder(TokenEmbedder):
     def forward(
         self, piece_ids: torch.Tensor, piece_counts: torch.Tensor, mask: torch.Tensor
     ) -> torch.Tensor:
-        """(batch, pieces) and twice (batch, words) -> (batch, words, width)"""
-        rows = zip(piece_ids.tolist(), piece_counts.tolist(), mask.sum(1).tolist(), strict=True)
-        sentences = [Pieces(ids[: sum(counts)], counts[:length]) for ids, counts, length in rows]
+        """
+        # Parameters
+
+        piece_ids : (sentences, pieces), without special tokens.
+        piece_counts : (sentences, words), how many pieces each word has.
+        mask : (sentences, words), false for padding.
+
+        # Returns
+
+        The words' vectors as (sentences, words, width).
+        """
         if self.fine_tune:
-            return pad_sequence(self.encoder(sentences), batch_first=True)
+            return self.encoder(piece_ids, piece_counts)
         if self.training and self._wants_cache and self._cache is None:
             self._cache = FeatureCache(self._digest.hex() + self.encoder.settings())
             logger.info("Caching the vectors of %s in %s", self._model_name, self._cache.path)
         if self._cache is None:
-            vectors = self._encode_frozen(sentences, mask.device)
-        else:
-            vectors = self._through_cache(self._cache, sentences, mask.device)
-        return pad_sequence(vectors, batch_first=True).to(mask.device).float()
+            return self._encode_frozen(piece_ids, piece_counts).float()
+        return self._through_cache(self._cache, piece_ids, piece_counts).to(mask.device).float()
 
-    def _encode_frozen(self, sentences: list[Pieces], device: torch.device) -> list[torch.Tensor]:
+    def _encode_frozen(self, piece_ids: torch.Tensor, piece_counts: torch.Tensor) -> torch.Tensor:
+        device = piece_ids.device
         if next(self.encoder.parameters()).device != device:
             self.encoder.to(device)
         # Rounded as the cache rounds, and free of autocast, so that training and prediction agree.
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
-            return [words.clamp(-_HALF_MAX, _HALF_MAX).half() for words in self.encoder(sentences)]
+            return self.encoder(piece_ids, piece_counts).clamp_(-_HALF_MAX, _HALF_MAX).half()
 
     def _through_cache(
-        self, cache: FeatureCache, sentences: list[Pieces], device: torch.device
-    ) -> list[torch.Tensor]:
-        keys = [cache.key(*sentence) for sentence in sentences]
+        self, cache: FeatureCache, piece_ids: torch.Tensor, piece_counts: torch.Tensor
+    ) -> torch.Tensor:
+        """Encodes the sentences that the cache lacks, and returns all of them on the CPU."""
+        rows = zip(piece_ids.cpu().numpy(), piece_counts.cpu().numpy(), strict=True)
+        keys = [cache.key(ids[: counts.sum()], counts[counts > 0]) for ids, counts in rows]
         found = {key: vectors for key in keys if (vectors := cache.get(key)) is not None}
-        missing = {key: s for key, s in zip(keys, sentences, strict=True) if key not in found}
-        if missing:
-            encoded = self._encode_frozen(list(missing.values()), device)
-            fresh = {key: words.cpu().numpy() for key, words in zip(missing, encoded, strict=True)}
+        if missing := {key: row for row, key in enumerate(keys) if key not in found}:
+            new = list(missing.values())
+            encoded = self._encode_frozen(piece_ids[new], piece_counts[new]).cpu().numpy()
+            real = (piece_counts[new] > 0).cpu().numpy()
+            fresh = {key: encoded[row, real[row]] for row, key in enumerate(missing)}
             cache.put(fresh)
             found.update(fresh)
-        return [torch.from_numpy(found[key]).view(-1, self.encoder.width) for key in keys]
+        sentences = [torch.from_numpy(found[key]).view(-1, self.encoder.width) for key in keys]
+        return pad_sequence(sentences, batch_first=True)
 
     def _refuse_other_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: Any) -> None:
         stored = state.get(prefix + "digest")

@@ -55,6 +55,7 @@ def score_roles(run: RunFiles, gold: dict[str | None, Any]) -> list[RoleScores]:
     files = gold or run.config.get("validation_data_path") or {}
     if not files:
         return []
+    from clar_allennlp.inference.beside_gold import beside_gold
     from clar_allennlp.inference.labeller import Labeller
 
     load_labeller = cache(Labeller.load)
@@ -65,7 +66,7 @@ def score_roles(run: RunFiles, gold: dict[str | None, Any]) -> list[RoleScores]:
             raise UserError("this run has no target, so name the language: --gold LANGUAGE=FILE")
         scores = RoleScores(language, _paths(entries), Scorer())
         try:
-            for frames in load_labeller(run.folder).beside_gold(language, entries):
+            for frames in beside_gold(load_labeller(run.folder), language, entries):
                 scores.scorer.add(*frames)
         except (UserError, OSError) as error:
             if gold:

@@ -12,9 +12,13 @@ from allennlp.training import Checkpointer
 from more_itertools import map_reduce
 
 from clar_allennlp.clar.record import Record
+from clar_allennlp.compat.devices import choose_device
 from clar_allennlp.corpus import Frame
 from clar_allennlp.files import UserError
+from clar_allennlp.inference.archives import open_archive
+from clar_allennlp.inference.beside_gold import beside_gold
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.torch_engine import TorchEngine
 from clar_allennlp.scoring import Scorer
 from clar_allennlp.sweep.fingerprints import fingerprint
 from clar_allennlp.sweep.plan import Evaluation, Run
@@ -37,14 +41,14 @@ def complete(run: Run, folder: RunFolder) -> None:
         return
     # The model in memory still has its feature cache, which a loaded one lacks.
     if model is None:
-        model = Labeller.load(folder.path / "model.tar.gz").model
+        model = open_archive(folder.path).model.to(choose_device(None))
     reader: Any = DatasetReader.from_params(Params(deepcopy(run.config["dataset_reader"])))
-    labeller = Labeller(model.eval(), reader)
 
     answers: dict[tuple[str, str], Answers] = {}
     for last_epoch, evaluations in sorted(map_reduce(wanted, lambda e: e.last_epoch).items()):
         if last_epoch and _load_last_epoch(model, folder):
             answers.clear()
+        labeller = Labeller(TorchEngine(model.eval(), reader))
         for evaluation in evaluations:
             file = evaluation.language, evaluation.file_key
             if file not in answers:
@@ -67,7 +71,7 @@ def _load_last_epoch(model: torch.nn.Module, folder: RunFolder) -> bool:
 
 
 def _label(labeller: Labeller, evaluation: Evaluation) -> Answers:
-    answers = labeller.beside_gold(evaluation.language, evaluation.file)
+    answers = beside_gold(labeller, evaluation.language, evaluation.file)
     if fingerprint({"file": evaluation.file}) != evaluation.file_key:
         raise UserError(f"{evaluation.file['path']} changed during the sweep")
     return answers

@@ -7,7 +7,14 @@ from collections.abc import Iterator, Mapping
 def similar_lengths(
     lengths: Mapping[int, int], cells: int, padding: float = math.inf
 ) -> Iterator[list[int]]:
-    """The keys, shortest first, in batches of at most `cells` once padded, `padding` included."""
+    """
+    Yields the keys of `lengths` in batches, the shortest items first.
+
+    # Parameters
+
+    cells : The most that a batch may hold once it is padded. A longer item goes alone.
+    padding : The most of those cells that may be padding.
+    """
     batch: list[int] = []
     filled = 0
     for key in sorted(lengths, key=lengths.__getitem__):

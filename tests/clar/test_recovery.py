@@ -42,7 +42,7 @@ def assert_same_end(run, unbroken):
 @pytest.fixture(scope="module", params=["clar_paper", "clar"])
 def unbroken(request, tmp_path_factory, tiny_bert):
     clar = {"warmup_epochs": 2, "matcher": {"max_cost": 9.0}}
-    text = {"unlabelled": str(sample_file("de", "dev"))}
+    text = {"treebank": str(sample_file("de", "dev"))}
     data = Code(f"clar.sample {{ de+: {json.dumps(text)} }}")
     config = experiment(tiny_bert, method=request.param, data=data, epochs=4, clar=clar)
     if request.param == "clar_paper":

@@ -1,6 +1,5 @@
-"""The parts of method='clar': matching by behaviour, the head start and self-training."""
+"""The parts of method='clar': matching by behaviour, and the head start."""
 
-import json
 import math
 from dataclasses import replace
 
@@ -9,10 +8,9 @@ import torch
 
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import read_corpus, write_corpus
-from clar_allennlp.files import UserError
 from tests.clar.two_heads import SOURCE, trainer_for
 from tests.stand_ins import sample_file
-from tests.training import Code, experiment, train
+from tests.training import experiment, train
 
 BEHAVIOUR = {"type": "behaviour", "keep": "all", "targets_per_source": 9, "max_cost": 0.72}
 
@@ -67,37 +65,6 @@ def test_label_names_play_no_part(tmp_path, tiny_bert):
     torch.testing.assert_close(*map(weights, runs), rtol=0, atol=0)
 
 
-def test_self_training_uses_the_words_and_none_of_the_labels(tmp_path, tiny_bert):
-    def trained_with(file):
-        data = Code(f"clar.sample {{ de+: {{ unlabelled: {json.dumps(str(file))} }} }}")
-        config = experiment(tiny_bert, data=data, epochs=4)
-        del config["validation_data_path"]  # so that the last epoch is kept
-        return weights(train(config, tmp_path / f"run-{file.stem}"))["heads.de_heads.roles.weight"]
-
-    corpus = list(read_corpus(sample_file("de", "dev")))
-    for sentence in corpus:
-        sentence.heads = sentence.relations = None
-        sentence.frames = [replace(f, sense="x.01", arguments=[]) for f in sentence.frames]
-    write_corpus(corpus, tmp_path / "bare.conll09")
-    text = "\n".join(" ".join(reversed(sentence.words)) for sentence in corpus)
-    (tmp_path / "text.txt").write_text(text, encoding="utf-8")
-    labelled = trained_with(sample_file("de", "dev"))
-    assert torch.equal(labelled, trained_with(tmp_path / "bare.conll09"))
-    assert not torch.equal(labelled, trained_with(tmp_path / "text.txt"))
-
-
 def test_another_matcher_takes_none_of_the_methods_options():
     (callback, *_) = experiment(clar={"matcher": {"type": "weights"}})["trainer"]["callbacks"]
     assert callback["matcher"] == {"type": "weights"}
-
-
-def test_text_without_predicates_is_refused_before_training(tmp_path, tiny_bert):
-    write_corpus(
-        [replace(s, frames=[]) for s in read_corpus(sample_file("de"))], tmp_path / "a.conllu"
-    )
-    data = Code(
-        f"clar.sample {{ de+: {{ unlabelled: {json.dumps(str(tmp_path / 'a.conllu'))} }} }}"
-    )
-    with pytest.raises(UserError, match="finds no predicates itself"):
-        train(experiment(tiny_bert, data=data, architecture="paper"), tmp_path / "run")
-    assert not list(tmp_path.glob("run/metrics*"))

@@ -73,4 +73,4 @@ def test_the_open_banks_train_from_their_urls(server, tiny_bert, tmp_path):
     frame = gold.frames[0]
     request = {"words": gold.words, "lemmas": gold.lemmas, "predicates": [frame.predicate]}
     assert labeller.label([request], "de")[0]["frames"][0]["sense"] == frame.sense
-    assert labeller.model.languages == ["de", "en"]
+    assert labeller.languages == ["de", "en"]

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from dataclasses import replace
 
@@ -7,9 +8,10 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader, DatasetReader, Vocabulary
 
 import clar_allennlp.plugin  # noqa: F401
-from clar_allennlp.corpus import Argument, Frame, Sentence, write_corpus
+from clar_allennlp.corpus import Argument, Frame, Sentence, read_corpus, write_corpus
 from clar_allennlp.files import CorpusError
 from tests.stand_ins import sample_file
+from tests.training import Code, experiment
 
 DIE = Sentence(
     ["die", "x"],
@@ -100,3 +102,40 @@ def test_by_default_a_small_language_is_not_drowned():
 def test_a_mix_must_name_every_language():
     with pytest.raises(ConfigurationError, match="positive weight"):
         batches(training=True, mix={"en": 1})
+
+
+def examples(data_path):
+    return [instance["examples"].metadata for instance in reader().read(data_path)]
+
+
+def test_max_sentences_counts_through_a_languages_files():
+    files = [str(sample_file("de", "dev")), str(sample_file("de")), str(sample_file("en"))]
+    data = Code(f"clar.sample {{ de: {{ train: {json.dumps(files)}, max_sentences: 60 }} }}")
+    german = examples({"de": experiment(data=data)["train_data_path"]["de"]})
+    first = [*read_corpus(files[0]), *read_corpus(files[1])][:60]
+    assert [example.sentence for example in german] == first
+
+
+def test_a_corpus_without_arguments_is_refused(tmp_path):
+    path = corpus(tmp_path, replace(DIE, frames=[Frame(0, "die.01")]))
+    with pytest.raises(CorpusError, match="none of the 1 .* has an argument"):
+        examples({"en": path})
+
+
+def test_a_treebank_teaches_its_trees_and_none_of_its_roles(tmp_path):
+    path = corpus(tmp_path, replace(DIE, heads=[-1, 0], relations=["root", "obj"]), DIE)
+    instances = list(reader().read({"en": {"path": path, "teaches": ["tree"]}}))
+    assert [instance["examples"].metadata.teaches for instance in instances] == [{"tree"}]
+    vocab = Vocabulary.from_instances(instances)
+    assert set(vocab.get_token_to_index_vocabulary("relation_labels")) == {"root", "obj"}
+    assert not any(name.startswith("en_") for name in vocab.get_namespaces())
+
+
+def test_a_treebank_without_trees_is_refused(tmp_path):
+    with pytest.raises(CorpusError, match="no sentence with a tree"):
+        examples({"en": {"path": corpus(tmp_path, DIE), "teaches": ["tree"]}})
+
+
+def test_a_misspelt_key_of_a_file_is_named():
+    with pytest.raises(ConfigurationError, match="has the keys path, max_sentence. "):
+        examples({"en": {"path": str(sample_file("en")), "max_sentence": 3}})

@@ -35,7 +35,8 @@ def tokens(archive, *arguments):
 
 def same_vectors(inner, outer):
     """Whether the classifier sees just what the SRL model makes of an English sentence."""
-    own, _ = inner.model.eval().encode(tokens(inner, "en", Sentence(TEXTS[1].split())))
+    vectors = inner.model.eval().embedder(tokens(inner, "en", Sentence(TEXTS[1].split())))
+    own, _ = inner.model.networks["en"].trunk(vectors, torch.ones(vectors.shape[:2], dtype=bool))
     seen = outer.model.eval()._text_field_embedder(tokens(outer, TEXTS[1]))
     return torch.allclose(own.vectors, seen, atol=1e-6)
 

@@ -7,6 +7,7 @@ import torch
 from allennlp.commands.evaluate import evaluate_from_archive
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.data import Batch
 from allennlp.models.archival import load_archive
 
 from clar_allennlp.corpus import Argument, Frame, Sentence, write_corpus
@@ -122,7 +123,7 @@ def test_the_archive_keeps_early_rows_and_training_words_without_their_files(tmp
 def test_fine_tuning_has_its_own_learning_rate(tmp_path, tiny_bert):
     embedder = Code(f"clar.bert({json.dumps(tiny_bert)}, fine_tune=true, learning_rate=1e-5)")
     run = train(experiment(embedder=embedder, learning_rate=0.01), tmp_path)
-    tuned = Labeller.load(run / "model.tar.gz").model.embedder.token_embedder_pretrained.encoder
+    tuned = load_archive(run / "model.tar.gz").model.embedder.token_embedder_pretrained.encoder
     before = WordEncoder(tiny_bert).state_dict()
     change = max((value - before[name]).abs().max() for name, value in tuned.state_dict().items())
     assert 0 < change < 18 * 2e-5
@@ -150,3 +151,37 @@ def test_the_shared_tasks_trial_files(tmp_path, tiny_bert):
     config = experiment(tiny_bert, data=data, target=["de", "es"], architecture="paper")
     result = metrics(train(config, tmp_path))
     assert all(result[f"best_validation_{name}_sense_accuracy"] > 0.6 for name in names)
+
+
+def test_vectors_that_cover_no_training_word_are_refused(tmp_path):
+    embedder, _ = stand_in_vectors(tmp_path)
+    write_stand_in_vectors(tmp_path / "stand-in.de.vec", [".", ",", "чай", "да"])
+    with pytest.raises(UserError, match=r"de.vec: it has vectors for 0 of the \d+ training words"):
+        train(experiment(embedder=embedder), tmp_path / "run")
+
+
+def test_evaluating_on_another_languages_roles_says_so(tiny_run):
+    with pytest.raises(UserError, match='scored as de.*ARG1.*\'{"en": "FILE"}\''):
+        evaluate_from_archive(tiny_run, str(sample_file("en", "dev")))
+
+
+def test_each_lesson_has_its_own_loss(tiny_run):
+    archive = load_archive(tiny_run)
+    model, reader = archive.model.eval(), archive.dataset_reader
+
+    def trained_parts(*lessons):
+        file = {"path": str(sample_file("de")), "max_sentences": 8, "teaches": lessons}
+        batch = Batch(reader.read({"de": file}))
+        batch.index_instances(model.vocab)
+        model.zero_grad(set_to_none=True)
+        model(**batch.as_tensor_dict())["loss"].backward()
+        heads = model.networks["de"].heads
+        parts = {"roles": heads.roles, "senses": heads.senses, "predicates": heads.finder}
+        return {
+            name
+            for name, part in (parts | {"tree": model.syntax}).items()
+            if any(p.grad is not None and p.grad.any() for p in part.parameters())
+        }
+
+    for lessons in [("tree",), ("roles",), ("roles", "senses"), ("predicates", "tree")]:
+        assert trained_parts(*lessons) == set(lessons)

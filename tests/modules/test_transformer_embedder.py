@@ -28,9 +28,14 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def encoded(monkeypatch):
-    """The sentences that reach the transformer."""
+    """The lengths of the sentences that reach the transformer."""
     seen, forward = [], WordEncoder.forward
-    monkeypatch.setattr(WordEncoder, "forward", lambda s, new: seen.extend(new) or forward(s, new))
+
+    def recording(encoder, piece_ids, piece_counts):
+        seen.extend((piece_counts > 0).sum(1).tolist())
+        return forward(encoder, piece_ids, piece_counts)
+
+    monkeypatch.setattr(WordEncoder, "forward", recording)
     return seen
 
 
@@ -101,7 +106,7 @@ def test_a_long_sentence_takes_each_word_from_the_window_that_centres_it(tiny_be
 def test_a_later_run_encodes_only_new_sentences(tiny_bert, encoded):
     first = embed(tiny_bert, WORDS, WORDS, training=True)
     later = embed(tiny_bert, WORDS, ["new"], training=True)
-    assert [len(sentence.counts) for sentence in encoded] == [3, 1]
+    assert encoded == [3, 1]
     assert torch.equal(first[0], later[0])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from clar_allennlp.corpus import Argument, Frame
-from clar_allennlp.corpus.spans import add_spans
+from clar_allennlp.decoding.spans import add_spans
 from clar_allennlp.text.requests import make_request, read_requests
 
 

@@ -1,7 +1,7 @@
 // What each method adds to an architecture, for a run of so many epochs.
 local part(share, epochs) = std.min(std.floor(share * epochs + 0.5), epochs - 1);
 
-function(epochs, has_unlabelled) {
+function(epochs) {
   polyglot: { uses_source: true, source_first: false },
   monolingual: self.polyglot { uses_source: false },
 
@@ -12,9 +12,8 @@ function(epochs, has_unlabelled) {
   clar: self.polyglot {
     source_first: true,
     target_factor: 5,  // the targets make up for the batches that they missed
-    [if has_unlabelled then 'self_training']: { first_epoch: part(0.5, epochs), factor: 3 },
     callback: {
-      warmup_epochs: part(if has_unlabelled then 0.2 else 0.4, epochs),
+      warmup_epochs: part(0.4, epochs),
       matcher: { type: 'behaviour', keep: 'all', targets_per_source: 100, max_cost: 0.72 },
       start: { type: 'paired_rows' },
       transform: { type: 'identity' },

@@ -1,0 +1,48 @@
+"""The layers that belong to one language's labels."""
+
+import torch
+
+from clar_allennlp.modules.predicate_finder import PredicateFinder
+from clar_allennlp.modules.role_decoders import RoleDecoder
+from clar_allennlp.modules.sense_head import SenseHead
+
+_LEMMA_DROPOUT = 0.25  # so that the model also learns to do without a known lemma
+
+
+class LanguageHeads(torch.nn.Module):
+    """
+    Holds every weight whose shape depends on one language's roles or lexicon.
+
+    # Parameters
+
+    finder : Finds the predicates, in a model that can.
+    roles : Gives a logit for each role label. CLAR pairs and ties the rows of this layer.
+    decoder : Learns the constraints on a frame's roles.
+    senses : Scores a predicate's senses.
+    lemmas : The vectors of the predicates' lemmas, if the role encoder takes any. The last row
+        is for unseen lemmas.
+    """
+
+    def __init__(
+        self,
+        finder: PredicateFinder | None,
+        roles: torch.nn.Linear,
+        decoder: RoleDecoder,
+        senses: SenseHead,
+        lemmas: torch.nn.Embedding | None,
+    ) -> None:
+        super().__init__()
+        self.finder = finder
+        self.roles = roles
+        self.decoder = decoder
+        self.senses = senses
+        self.lemmas = lemmas
+
+    def lemma_vectors(self, ids: torch.Tensor) -> torch.Tensor | None:
+        """Looks up lemma ids of (frames,), and returns (frames, width) or, with no table, None."""
+        if self.lemmas is None:
+            return None
+        if self.training:
+            dropped = torch.rand(len(ids), device=ids.device) < _LEMMA_DROPOUT
+            ids = ids.masked_fill(dropped, self.lemmas.num_embeddings - 1)
+        return self.lemmas(ids)
