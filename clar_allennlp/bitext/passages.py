@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from more_itertools import chunked, ilen, rstrip
 
 from clar_allennlp.corpus import Sentence
-from clar_allennlp.corpus.blocks import starts_sentence
+from clar_allennlp.corpus.blocks import COLUMNS_COMMENT, precedes_sentence, starts_sentence
 from clar_allennlp.corpus.sniffing import recognise_format
 from clar_allennlp.files import CorpusError, StrPath, read_lines
 from clar_allennlp.files.limits import MAX_SENTENCE_CHARACTERS, over_limit
@@ -29,6 +29,7 @@ class Passage:
     first_line: int
     text: str
     lengths: list[int]  # of each sentence, roughly in characters
+    header: str = ""  # the comment of an earlier passage that names the columns
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -40,7 +41,8 @@ class Passage:
         return ilen(rstrip(self.text.split("\n"), lambda line: not line.strip()))
 
     def __iter__(self) -> Iterator[Sentence]:
-        lines = enumerate(self.text.split("\n"), self.first_line)
+        header = [self.header] if self.header else []
+        lines = enumerate(header + self.text.split("\n"), self.first_line - len(header))
         requests = parse_requests(self.path, lines, self.language, self.input_format)
         sentences = (request.sentence for request in requests)
         if self.input_format not in _PLAIN:
@@ -63,11 +65,13 @@ def read_passages(
     input_format, lines = recognise_format(read_lines(path, encoding))
     if input_format == "text":
         input_format = text_format
-    first_line = 1
+    first_line, header = 1, ""
     for sentences in chunked(_sentence_texts(path, lines, input_format), size):
         text = "\n".join(sentences)
         lengths = [_length(sentence, input_format) for sentence in sentences]
-        yield Passage(path, language, input_format, first_line, text, lengths)
+        yield Passage(path, language, input_format, first_line, text, lengths, header)
+        if input_format == "conll" and "global.columns" in text:
+            header = [header, *(match[0] for match in COLUMNS_COMMENT.finditer(text))][-1]
         first_line += text.count("\n") + 1
 
 
@@ -84,8 +88,9 @@ def _sentence_texts(
     for number, line in lines:
         if starts(line):
             if started:
-                yield "\n".join(own)
-                own, size = [], 0
+                ended = list(rstrip(own, precedes_sentence))
+                yield "\n".join(ended)
+                own, size = own[len(ended) :], 0
             started = True
         own.append(line)
         size += len(line) + 1

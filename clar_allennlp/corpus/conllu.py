@@ -1,117 +1,98 @@
-"""
-CoNLL-U, and the proposition banks that extend it. All start with these eight columns:
+"""Writes CoNLL-U, and the two layouts of the Universal Proposition Banks that extend it."""
 
-    ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL
-"""
-
-from collections.abc import Iterator
-from copy import copy
-from sys import intern
-
-from clar_allennlp.corpus import columns
-from clar_allennlp.corpus.blocks import Block
-from clar_allennlp.corpus.sentence import COLUMNS, Argument, Frame, Sentence
-from clar_allennlp.files import UserError
-
-WIDTH = 10
-PREDICATE_ROLES = ("V", "C-V")  # they mark the predicate's own words
-FINNISH_SENSE = "PBSENSE="
-FINNISH_ROLE = ":PBArg"
+from clar_allennlp.corpus import columns, misc_roles, up2
+from clar_allennlp.corpus.blocks import COLUMNS_COMMENT
+from clar_allennlp.corpus.conllu_table import ConlluTable, conllu_table, unknown_columns
+from clar_allennlp.corpus.layouts import CONLLU, NO_LABEL, UP1_ENGLISH, UP2
+from clar_allennlp.corpus.sentence import Argument, Sentence
+from clar_allennlp.corpus.source_rows import is_word
 
 
-def parse_conllu(block: Block) -> Sentence:
-    """Plain CoNLL-U: DEPS and MISC follow, and nobody looked for roles."""
-    if len(block.columns) > WIDTH:
-        raise block.error(f"{len(block.columns)} columns, but CoNLL-U has {WIDTH}")
-    return _parse_syntax(block)
+def format_conllu(sentence: Sentence, number: int) -> str:
+    """
+    Return the lines of the file's `number`th sentence as valid CoNLL-U. Senses and roles go into
+    MISC, or into Finnish PropBank's places where the sentence comes from a file that uses those.
+    """
+    table = conllu_table(sentence, number)
+    source = sentence.source
+    finnish = source is not None and source.finnish
+    # There, a sentence that counted as annotated without a note does so again.
+    understood = source is not None and source.finnish and source.implied
+    empty = sentence.annotated and not sentence.frames and not understood
+    note = _note(sentence, misc_roles.NO_PREDICATE if empty else "")
+    misc_roles.write_frames(table.words, sentence.frames, finnish, note)
+    if number == 1 and table.source and table.source.layout == CONLLU:
+        table.comments[:0] = filter(_declares_ten_columns, table.source.comments)
+    return table.format()
 
 
-def parse_up_english(block: Block) -> Sentence:
-    """UP 1.0 English: DEPS, MISC, PRED, APRED... The last are absent from `no-up` sentences."""
-    sentence = _parse_syntax(block)
-    if len(block.columns) > WIDTH:
-        sentence.frames = columns.read_predicates(block, block.columns[10], marks=None)
-        columns.read_arguments(block, sentence.frames, first=11, ignored=PREDICATE_ROLES)
-        sentence.annotated = True
-    return sentence
+def _declares_ten_columns(comment: str) -> bool:
+    match = COLUMNS_COMMENT.match(comment)
+    return match is not None and tuple(match[1].split()) == CONLLU
 
 
-def parse_up1(block: Block) -> Sentence:
-    """UP 1.0 in the other languages: FILLPRED, PRED, APRED..."""
-    sentence = _parse_syntax(block)
-    sentence.frames = columns.read_predicates(block, block.columns[9], marks=block.columns[8])
-    columns.read_arguments(block, sentence.frames, first=10, ignored=PREDICATE_ROLES)
-    sentence.annotated = True
-    return sentence
-
-
-def parse_finnish(block: Block) -> Sentence:
-    """Finnish PropBank: `3:PBArg_1` in DEPS, and `PBSENSE=alkaa.1` in MISC."""
-    sentence = parse_conllu(block)
-    senses = [cell.partition(FINNISH_SENSE)[2].partition("|")[0] for cell in block.columns[9]]
-    sentence.frames = columns.read_predicates(block, senses, marks=None)
-    frames = {str(frame.predicate + 1): frame for frame in sentence.frames}
-    for head, predicate, role in _finnish_roles(block):
-        if predicate not in frames:
-            raise block.error(f"{role} belongs to word {predicate}, which has no PBSENSE", head)
-        frames[predicate].arguments.append(Argument(intern(role), head))
-    sentence.annotated = True
-    return sentence
-
-
-def _finnish_roles(block: Block) -> Iterator[tuple[int, str, str]]:
-    for head, cell in enumerate(block.columns[8]):
-        for edge in cell.split("|"):
-            if FINNISH_ROLE in edge:
-                predicate, _, role = edge.partition(":")
-                yield head, predicate, role
-
-
-def _parse_syntax(block: Block) -> Sentence:
-    cells = block.columns
-    if len(cells) < WIDTH:
-        raise block.error(
-            f"{len(cells)} column(s), but CoNLL-U has {WIDTH} and CoNLL-2009 at least 13"
-        )
-    sentence = Sentence(
-        words=columns.read_words(block),
-        lemmas=columns.read_strings(cells[2]),
-        pos=columns.read_strings(cells[3]),
-        features=columns.read_strings(cells[5]),
-        heads=columns.read_heads(block, 6, "HEAD"),
-        relations=columns.read_strings(cells[7]),
-        annotated=False,
-        line=block.lines[0],
-    )
-    for name in COLUMNS:
-        setattr(sentence, f"predicted_{name}", copy(getattr(sentence, name)))
-    return sentence
-
-
-def format_conllu(sentence: Sentence) -> str:
-    """The UP 1.0 English layout, with the predicted columns only where gold ones are absent."""
-    size = len(sentence.words)
-    empty = columns.string_cells(None, size)
-    cells = [
-        columns.string_cells(sentence.lemmas or sentence.predicted_lemmas, size),
-        columns.string_cells(sentence.pos or sentence.predicted_pos, size),
-        empty,
-        columns.string_cells(sentence.features or sentence.predicted_features, size),
-        columns.head_cells(sentence.heads or sentence.predicted_heads, size),
-        columns.string_cells(sentence.relations or sentence.predicted_relations, size),
-        empty,
-        empty,
-    ]
-    if sentence.annotated or sentence.frames:
+def format_up1(sentence: Sentence, number: int) -> str:
+    """Return the lines in UP 1.0's English layout, or in plain CoNLL-U if it is unannotated."""
+    table = plain_table(sentence, number)
+    if sentence.words and (sentence.annotated or sentence.frames):
+        size = len(sentence.words)
         frames = sorted(sentence.frames, key=lambda frame: frame.predicate)
-        cells.append(columns.sparse_cells({f.predicate: _sense(f) for f in frames}, size))
+        cells = [columns.sense_cells(frames, size)]
+        own_words = _predicate_words(table)
         for frame in frames:
-            roles = [Argument("V", frame.predicate), *frame.arguments]
-            cells.append(columns.argument_cells(roles, size))
-    return columns.format_rows(sentence.words, cells)
+            roles = own_words.get(frame.predicate) or [Argument("V", frame.predicate)]
+            cells.append(columns.argument_cells([*roles, *frame.arguments], size))
+        table.add_columns(cells)
+    return table.format()
 
 
-def _sense(frame: Frame) -> str:
-    if not frame.sense:
-        raise UserError(".conllu cannot hold a predicate without a sense; write .conll09 or .jsonl")
-    return frame.sense
+def _predicate_words(table: ConlluTable) -> dict[int, list[Argument]]:
+    """The `V` and `C-V` cells of each predicate, in a source that has the same layout."""
+    if table.source is None or table.source.layout != UP1_ENGLISH:
+        return {}
+    rows = [row[len(CONLLU) :] for row in table.source.rows if is_word(row)]
+    predicates = [word for word, row in enumerate(rows) if row[0] not in NO_LABEL]
+    return {
+        predicate: [
+            Argument(role, word)
+            for word, row in enumerate(rows)
+            for role in row[index].split("|")
+            if role in columns.PREDICATE_ROLES
+        ]
+        for index, predicate in enumerate(predicates, 1)
+    }
+
+
+class ConllupFormatter:
+    """
+    Formats the sentences of one CoNLL-U Plus file: CoNLL-U's ten columns, any unknown columns
+    that the first sentence's source has, and UP 2.0's three. The first line names them.
+    """
+
+    def __init__(self) -> None:
+        self._kept: list[str] = []
+
+    def __call__(self, sentence: Sentence, number: int) -> str:
+        """Return the lines of the file's `number`th sentence."""
+        if number == 1:
+            self._kept = unknown_columns(sentence)
+        table = conllu_table(sentence, number, self._kept)
+        unannotated = not sentence.annotated and not sentence.frames
+        note = _note(sentence, misc_roles.UNANNOTATED if unannotated else "")
+        misc_roles.write_frames(table.words, [], note=note)
+        table.add_columns(up2.frame_columns(sentence.frames, len(table.words)))
+        if number == 1:
+            names = [*CONLLU, *self._kept, *(f"UP:{name}" for name in UP2[1:])]
+            table.comments.insert(0, f"# global.columns = {' '.join(names)}")
+        return table.format()
+
+
+def plain_table(sentence: Sentence, number: int) -> ConlluTable:
+    """Lay a sentence out as CoNLL-U without any sense or role."""
+    table = conllu_table(sentence, number)
+    misc_roles.write_frames(table.words, [], note=_note(sentence, ""))
+    return table
+
+
+def _note(sentence: Sentence, usual: str) -> str:
+    return usual if sentence.words else misc_roles.BLANK_LINE

@@ -1,16 +1,22 @@
 """JSON Lines: one record on each line."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+from clar_allennlp.corpus.blocks import SENTENCE_ID
+from clar_allennlp.corpus.conllu import plain_table
 from clar_allennlp.corpus.faults import ErrorHandler, report, warn_of_cycle
 from clar_allennlp.corpus.records import SURROGATE, sentence_from_json, sentence_to_json
 from clar_allennlp.corpus.sentence import Sentence
+from clar_allennlp.corpus.source_rows import CONLLU_KEY
 from clar_allennlp.files import CorpusError, StrPath, UserError
 
 T = TypeVar("T")
+
+_TEXT_COMMENT = re.compile(r"^#\s*text\s*=(.*)", re.MULTILINE)
 
 
 def parse_json_lines(
@@ -68,8 +74,23 @@ def parse_jsonl(
             yield sentence
 
 
-def format_jsonl(sentence: Sentence) -> str:
-    """Return the sentence's line, with its line break."""
+def format_jsonl(sentence: Sentence, number: int) -> str:
+    """Return the line of the file's `number`th sentence, with its line break."""
     record = sentence_to_json(sentence)
+    for key, value in _treebank_keys(sentence, number).items():
+        record.setdefault(key, value)
     line = json.dumps(record, ensure_ascii=False)
     return (json.dumps(record) if SURROGATE.search(line) else line) + "\n"
+
+
+def _treebank_keys(sentence: Sentence, number: int) -> dict[str, Any]:
+    """`id`, `text` and the lines of a sentence whose source says more than its record does."""
+    source = sentence.source
+    if source is None or ("PLEMMA" in source.columns and not source.text.startswith("#")):
+        return {}
+    keys: dict[str, Any] = {}
+    for key, pattern in (("id", SENTENCE_ID), ("text", _TEXT_COMMENT)):
+        if match := pattern.search(source.text):
+            keys[key] = match[1].strip()
+    table = plain_table(sentence, number)
+    return keys | {CONLLU_KEY: [*table.comments, *map("\t".join, table.rows)]}

@@ -1,22 +1,20 @@
-"""Recognises a file's layout from its content, since a downloaded file's name says nothing."""
+"""Reads a corpus in any known format, which it recognises from the content."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
-from unicodedata import normalize
+from collections.abc import Iterator
 
-from clar_allennlp.corpus import conll2009, conllu, up2
+from more_itertools import spy
+
+from clar_allennlp.corpus import up2
 from clar_allennlp.corpus.blocks import Block, read_blocks
-from clar_allennlp.corpus.faults import ErrorHandler
+from clar_allennlp.corpus.faults import ErrorHandler, report
 from clar_allennlp.corpus.jsonl import parse_jsonl
+from clar_allennlp.corpus.layouts import CONLLU, UP2, Layout, LayoutRecogniser, declared_layout
+from clar_allennlp.corpus.parsing import parse_block, read_frame_columns
 from clar_allennlp.corpus.sentence import Sentence
-from clar_allennlp.corpus.sniffing import recognise_format
+from clar_allennlp.corpus.sniffing import Lines, recognise_format
+from clar_allennlp.corpus.untouched import settle_unmarked
 from clar_allennlp.files import CorpusError, StrPath, read_lines
 
-Parser = Callable[[Block], Sentence]
-
-# In two proposition banks a sentence without predicates looks like plain CoNLL-U, so such
-# sentences wait for one that tells the layout, until they have this many words together.
-_LOOKAHEAD_WORDS = 5_000
 _HAS_WORDS = "--words is for UP 2.0 files, and this file has its own words"
 
 
@@ -27,88 +25,83 @@ def read_corpus(
     encoding: str = "utf-8",
     on_error: ErrorHandler | None = None,
 ) -> Iterator[Sentence]:
-    """Stream the sentences of a file in any known layout; "-" is standard input."""
-    return parse_corpus(
-        path,
-        read_lines(path, encoding, as_written=True),
-        words=words,
-        encoding=encoding,
-        on_error=on_error,
-    )
+    """
+    Stream the sentences of a file in CoNLL-2009, CoNLL-U, a proposition bank's layout or JSON
+    Lines. A fault raises `CorpusError`, which names the file, the line and the cause.
+
+    # Parameters
+
+    path : The file, compressed or not; "-" is standard input.
+    words : The UD file that a stand-off UP 2.0 file annotates.
+    encoding : The encoding of both files.
+    on_error : If given, it is called with the error of each bad sentence or line, which is then
+        skipped. A fault of the whole file, such as a wrong encoding, is still raised.
+    """
+    lines = read_lines(path, encoding, as_written=True)
+    return parse_corpus(path, lines, words=words, encoding=encoding, on_error=on_error)
 
 
 def parse_corpus(
     path: StrPath,
-    lines: Iterator[tuple[int, str]],
+    lines: Lines,
     *,
     words: StrPath | None = None,
     encoding: str = "utf-8",
     on_error: ErrorHandler | None = None,
 ) -> Iterator[Sentence]:
-    """`read_corpus` for a caller that has opened the file already."""
+    """Do what `read_corpus` does, with the numbered `lines` of a file that is open already."""
     kind, lines = recognise_format(lines)
     if kind == "jsonl":
         if words is not None:
             raise CorpusError(path, 1, _HAS_WORDS)
         yield from parse_jsonl(path, lines, on_error)
         return
-    blocks = read_blocks(path, ((n, normalize("NFC", line)) for n, line in lines))
-    first = next(blocks, None)
-    if first is None:
+    first, blocks = spy(read_blocks(path, lines, on_error))
+    if not first:
         cause = "no sentences found; expected CoNLL-2009, CoNLL-U or JSON Lines"
         raise CorpusError(path, None, cause)
-    blocks = chain([first], blocks)
-    if words is not None:
-        if len(first.columns) != up2.WIDTH:
-            raise first.error(_HAS_WORDS)
-        yield from up2.parse_up2(blocks, read_blocks(words, read_lines(words, encoding)))
-    elif len(first.columns) == up2.WIDTH:
-        raise first.error(
-            f"{up2.WIDTH} columns, as in UP 2.0, which has no words; "
+    stand_off = _stand_off_layout(first[0])
+    if stand_off and words is not None:
+        trees = read_blocks(words, read_lines(words, encoding))
+        yield from _join(blocks, stand_off, trees, on_error)
+    elif stand_off:
+        raise first[0].error(
+            f"{len(stand_off)} columns, as in UP 2.0, which has no words; "
             "join it to its UD file with `clar convert IN OUT --words UD_FILE`"
         )
+    elif words is not None:
+        raise first[0].error(_HAS_WORDS)
     else:
-        yield from _parse_blocks(blocks)
+        yield from settle_unmarked(path, _parse_blocks(blocks, on_error))
 
 
-def _parse_blocks(blocks: Iterator[Block]) -> Iterator[Sentence]:
-    waiting: list[Block] = []
-    words = 0
+def _stand_off_layout(block: Block) -> Layout | None:
+    layout, width = declared_layout(block.declared) or UP2, len(block.columns)
+    return layout if "FORM" not in layout and width == len(layout) else None
+
+
+def _parse_blocks(blocks: Iterator[Block], on_error: ErrorHandler | None) -> Iterator[Sentence]:
+    recogniser = LayoutRecogniser()
     for block in blocks:
-        waiting.append(block)
-        words += len(block.lines)
-        if parser := _recognise(block):
-            yield from map(parser, chain(waiting, blocks))
-            return
-        if words > _LOOKAHEAD_WORDS:
-            yield from map(conllu.parse_conllu, waiting)
-            waiting.clear()
-    yield from map(conllu.parse_conllu, waiting)
+        try:
+            sentence = parse_block(block, recogniser.layout_of(block))
+        except CorpusError as error:
+            # A row that lost or gained a cell explains whatever else then went wrong.
+            report(block.uneven_rows() or error, on_error)
+        else:
+            yield sentence
 
 
-def _recognise(block: Block) -> Parser | None:
-    """The parser for the file that has this sentence, or None if it may be plain CoNLL-U."""
-    cells = block.columns
-    if len(cells) < conllu.WIDTH:
-        return conllu.parse_conllu  # which names the widths that are known
-    if _is_conll2009(block):
-        return conll2009.parse_conll2009
-    if "Y" in cells[8]:
-        return conllu.parse_up1
-    if len(cells) > conllu.WIDTH:
-        return conllu.parse_up_english
-    if conllu.FINNISH_ROLE in "".join(cells[8]) or conllu.FINNISH_SENSE in "".join(cells[9]):
-        return conllu.parse_finnish
-    return None
-
-
-def _is_conll2009(block: Block) -> bool:
-    """Widths overlap, so go by where the heads are: column 7 in CoNLL-U, else 9 or 10."""
-    cells = block.columns
-    ud_heads, *heads = (sum(map(str.isdecimal, cells[index])) for index in (6, 8, 9))
-    if max(heads) != ud_heads:
-        return max(heads) > ud_heads
-    # Without a tree, UP shows by its `Y` in column 9 or its `V` in the first APRED column.
-    return len(cells) >= conll2009.BLIND_WIDTH and not (
-        "Y" in cells[8] or any("V" in cell.split("|") for cell in cells[11])
-    )
+def _join(
+    blocks: Iterator[Block], layout: Layout, trees: Iterator[Block], on_error: ErrorHandler | None
+) -> Iterator[Sentence]:
+    """Yield the UD file's sentences with the frames of the stand-off `blocks`."""
+    for block in blocks:
+        try:
+            sentence = parse_block(up2.find_words(block, trees), CONLLU)
+            sentence.frames = read_frame_columns(block, layout)
+        except CorpusError as error:
+            report(error, on_error)
+        else:
+            sentence.annotated, sentence.line = True, block.lines[0]
+            yield sentence

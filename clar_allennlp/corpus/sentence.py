@@ -67,12 +67,14 @@ class SourceLines:
     finnish : Whether the file keeps its roles in Finnish PropBank's places.
     implied : Whether the sentence has no sign of annotation, and counts as annotated only
         because of the sentences around it.
+    cyclic : Whether HEAD or PHEAD has a cycle, so that the `Sentence` does without that tree.
     """
 
     columns: tuple[str, ...]
     text: str
     finnish: bool = False
     implied: bool = False
+    cyclic: bool = False
 
 
 @dataclass(slots=True)

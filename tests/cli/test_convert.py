@@ -29,6 +29,13 @@ def test_through_json_lines_and_back_loses_no_column():
     assert Path("out.conll09").read_bytes() == CONLL2009.encode()
 
 
+def test_to_names_the_format_whatever_the_extension(capsys):
+    assert main(["convert", "in.conll09", "out.conllu", "--to", "up1"]) == 0
+    assert "\twollen.01\tV\t_\n" in Path("out.conllu").read_text(encoding="utf-8")
+    assert main(["convert", "ud.conllu", "-", "--to", "conllu"]) == 0
+    assert capsys.readouterr().out == CONLLU
+
+
 def test_up2_with_its_words():
     assert main(["convert", "up.conllup", "out.conll09", "--words", "ud.conllu"]) == 0
     assert [sentence.words for sentence in read_corpus("out.conll09")] == WORDS

@@ -10,7 +10,7 @@ import pytest
 from allennlp.common import Params
 
 from clar_allennlp.corpus import read_corpus
-from clar_allennlp.corpus.conllu import format_conllu
+from clar_allennlp.corpus.conllu import format_up1
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.sweep.fingerprints import missing_files
 from tests.stand_ins import CONFIGS, sample_file
@@ -33,9 +33,13 @@ def test_an_open_config_reads_its_language(target):
     assert data[target][0]["path"].endswith(f"/{target}-up-train.conllu")
 
 
+def format_english(sentence):
+    return format_up1(sentence, 1)
+
+
 def format_up(sentence):
     """From the English layout to that of the other languages: no DEPS or MISC, but a Y."""
-    rows = [line.split("\t") for line in format_conllu(sentence).splitlines() if line]
+    rows = [line.split("\t") for line in format_english(sentence).splitlines()[2:] if line]
     rows = [[*row[:8], "_" if row[10] == "_" else "Y", *row[10:]] for row in rows]
     return "".join("\t".join(row) + "\n" for row in rows) + "\n"
 
@@ -43,7 +47,7 @@ def format_up(sentence):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """Serves the sample as the proposition banks lay out their files."""
-    banks = [("en", "UP_English-EWT/en_ewt", format_conllu), ("de", "UP_German/de", format_up)]
+    banks = [("en", "UP_English-EWT/en_ewt", format_english), ("de", "UP_German/de", format_up)]
     for language, stem, layout in banks:
         text = "".join(map(layout, read_corpus(sample_file(language, "dev"))))
         for split in ("train", "dev", "test"):

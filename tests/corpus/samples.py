@@ -74,6 +74,44 @@ UP2 = tabbed("""
 3 schlafen.01 A0:1      _
 """)
 
+UP2_MERGED = tabbed("""
+# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC UP:PRED UP:ARGHEADS UP:ARGSPANS
+# sent_id = a
+1 Hallo    hallo    INTJ  ITJ _        0 root  _ _ _           _         _
+
+# sent_id = b
+1 Jörg     Jörg     PROPN NE  Case=Nom 2 nsubj _ _ _           _         _
+2 will     wollen   VERB  VM  _        0 root  _ _ wollen.01   A0:1|A1:3 _
+3 schlafen schlafen VERB  VV  _        2 xcomp _ _ schlafen.01 A0:1      _
+""")  # noqa: E501
+
+MISC = tabbed("""
+# sent_id = a
+1 Hallo    hallo    INTJ  ITJ _        0 root  _ Srl=NoPredicate
+
+# sent_id = b
+1 Jörg     Jörg     PROPN NE  Case=Nom 2 nsubj _ SrlRoles=2:A0,3:A0
+2 will     wollen   VERB  VM  _        0 root  _ SrlSense=wollen.01
+3 schlafen schlafen VERB  VV  _        2 xcomp _ SrlSense=schlafen.01|SrlRoles=2:A1
+""")
+
+WITH_FILLPRED = tabbed("""
+1 Hallo    hallo    INTJ  ITJ _        0 root  _ _ _ _
+
+1 Jörg     Jörg     PROPN NE  Case=Nom 2 nsubj _ _ _ _           A0 A0
+2 will     wollen   VERB  VM  _        0 root  _ _ Y wollen.01   _  _
+3 schlafen schlafen VERB  VV  _        2 xcomp _ _ Y schlafen.01 A1 _
+""")
+
+OWN_COLUMNS = tabbed("""
+# global.columns = MY:ID MY:FORM MY:UPOS NAME:TYPE GOLD:PRED GOLD:ARGHEADS
+1 Hallo    INTJ  *      _           _
+
+1 Jörg     PROPN person _           _
+2 will     VERB  *      wollen.01   A0:1|A1:3
+3 schlafen VERB  *      schlafen.01 A0:1
+""")
+
 JSONL = (
     '{"words": ["Hallo"], "frames": []}\n'
     '{"words": ["Jörg", "will", "schlafen"], "frames": ['

@@ -12,7 +12,33 @@ from clar_allennlp.files.limits import (
     MAX_SENTENCE_CHARACTERS,
     MAX_WORDS,
 )
-from tests.corpus.samples import CONLL2009, CONLLU, FINNISH, JSONL, UP1, UP2, UP_ENGLISH
+from tests.corpus.samples import (
+    CONLL2009,
+    CONLLU,
+    FINNISH,
+    JSONL,
+    MISC,
+    UP1,
+    UP2,
+    UP2_MERGED,
+    UP_ENGLISH,
+    WORDS,
+    tabbed,
+)
+
+CONLL2005 = """\
+Ann    NNP  (S(NP*)  -      (A0*)
+sleeps VBZ  (VP*))   sleep  (V*)
+"""
+CONLL2008 = tabbed("""
+1 Ann    ann   NNP NNP Ann    ann   NNP 2 SBJ  _        A0
+2 sleeps sleep VBZ VBZ sleeps sleep VBZ 0 ROOT sleep.01 _
+""")
+CONLL2012 = """\
+#begin document (nw/x); part 000
+nw/x  0  0  Ann     NNP  (TOP(S(NP*)  -      -   -  -  (PERSON)  (ARG0*)  -
+nw/x  0  1  sleeps  VBZ  (VP*)))      sleep  01  1  -  *         (V*)     -
+"""
 
 
 def rows(count, ending="_\t_", word="w"):
@@ -21,7 +47,7 @@ def rows(count, ending="_\t_", word="w"):
 
 MALFORMED = [
     (CONLL2009.replace("\tA1\t_", "\tA1"), 5, "15 columns, but line 3 .* missing APRED"),
-    (CONLL2009.replace("\tA0\tA0", "\tA0\tA0\t_"), 3, "17 columns, but line 4 .* extra APRED"),
+    (CONLL2009.replace("\tA0\tA0", "\tA0\tA0\tA1"), 3, "17 columns, but line 4 .* extra APRED"),
     (CONLL2009.replace("root\t_\t_", "root\tY\tgo.01"), 1, "missing APRED columns"),
     (CONLL2009.replace("Y\twollen.01", "_\t_"), 3, "extra APRED columns"),
     (UP_ENGLISH.replace("wollen.01", "_"), 4, "extra APRED columns"),
@@ -34,7 +60,26 @@ MALFORMED = [
     (CONLL2009.replace("\n2\t", "\n\n2\t"), 5, "ID 1 to start a sentence, found '2'"),
     (CONLL2009.replace("\t2\t2\t", "\t4\t2\t"), 5, "HEAD is '4'.* up to 3"),
     (CONLL2009.replace("\t2\t2\t", "\t2\t_\t"), 5, "PHEAD is '_'"),
-    (CONLLU.replace("VM\t_\t0", "VM\t_\t3"), 6, "HEAD has a cycle"),
+    (CONLLU.replace("VM\t_\t0", "VM\t0"), 6, "9 columns, but line 5 .* missing columns"),
+    (CONLLU.replace("nsubj\t_", "nsubj\t_\t_"), 5, "11 columns, but line 6 .* extra columns"),
+    (CONLL2009.replace("\n\n1", "\n\n1,Ja,ja\n\n1"), 3, "found '1,Ja,ja'"),
+    (MISC.replace("2:A1", "1:A1"), 7, "word 1, which has no SrlSense"),
+    (MISC.replace("2:A1", "A1"), 7, "a role like SrlRoles=2:A0"),
+    (UP2_MERGED.replace("schlafen.01", "_"), 8, "arguments 'A0:1', but no PRED"),
+    (UP2_MERGED.replace(" UP:ARGSPANS", ""), 3, "13 columns, but expected 12"),
+    (UP2_MERGED.replace("ID FORM", "FORM ID"), 3, "must start with ID"),
+    (CONLL2005, 1, "CoNLL-2005.* isn't read"),
+    (CONLL2008, 1, "CoNLL-2008.* isn't read"),
+    (CONLL2012, 2, "CoNLL-2012.* isn't read"),
+    (CONLL2009.replace("ö", "o").encode("utf-16-le"), 1, "NUL characters.*--encoding"),
+    ("He left.\nShe stayed.\n" + JSONL, 1, "found plain text"),
+    (JSONL.replace('"arguments"', '"args"'), 2, 'unknown key "args" and no "arguments"'),
+    (JSONL.replace('"sense"', '"roleset"'), 2, 'unknown key "roleset" and no "sense"'),
+    (JSONL.replace('"frames"', '"Frames"'), 2, 'has "Frames" and no "frames"'),
+    (JSONL.replace('"role"', '"label"'), 2, '"role" must be text, but is missing'),
+    (JSONL.replace('"predicate"', '"pred"'), 2, '"predicate" must be a word position'),
+    ('{"words": ["a"], "predicate": [0]}', 1, 'has "predicate" and no "predicates"'),
+    ('{"words": ["a"], "frames": [], "annotated": "false"}', 1, "true or false"),
     (CONLL2009.replace("\tY\twollen", "\tyes\twollen"), 4, "FILLPRED is 'yes'"),
     (CONLL2009.replace("Jörg\tJörg", "\tJörg"), 3, "FORM is empty"),
     (CONLL2009.replace("\t", " ").replace("Jörg", "J K", 1), 3, "spaces in place of tabs"),
@@ -87,6 +132,27 @@ def test_up2_must_fit_its_ud_file(read, stand_off, words, cause):
 def test_an_empty_corpus_is_refused(read, content):
     with pytest.raises(CorpusError, match="corpus: no sentences"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "line"),
+    [
+        (CONLL2009, CONLL2009.replace("\t2\t2\t", "\t4\t2\t"), 5),
+        (CONLL2009, CONLL2009.replace("2\twill", "x\twill"), 4),
+        (CONLL2009, CONLL2009.replace("\n2\t", "\n\n2\t"), 5),
+        (CONLL2009, CONLL2009.replace("1\tJörg", "7\tJörg"), 3),
+        (CONLLU, CONLLU.replace("VM\t_\t0", "VM\t0"), 6),
+        (JSONL, JSONL.replace('"head": 2', '"head": 3'), 2),
+        (JSONL, JSONL[:-5] + "\n", 2),
+    ],
+    ids=["head", "id", "blank-line", "first-id", "width", "json-value", "json-syntax"],
+)
+def test_a_caller_may_have_a_bad_sentence_reported_and_skipped(read, good, bad, line):
+    errors = []
+    sentences = read(bad + good, on_error=errors.append)
+    assert [sentence.words for sentence in sentences] == [WORDS[0], *WORDS]
+    assert [error.line for error in errors] == [line]
+    assert sentences[-1].source == read(good)[-1].source
 
 
 def test_a_download_cut_short_is_refused(read):

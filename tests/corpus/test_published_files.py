@@ -25,6 +25,7 @@ def counts(sentences):
         ("formats/de-up-dev.conllu.gz", (799, 1180, 2844), 0),
         ("formats/zh-up-dev.conllu.gz", (500, 1257, 2681), 0),
         ("formats/fipb-ud-dev.conllu.gz", (716, 1589, 4136), 0),
+        ("formats/pl_trontonotes-gold.conllup.gz", (100, 240, 516), 0),
         ("corpora/es/dev.conll09.gz", (1668, 5400, 11792), 0),
         ("parallel/pud.zh.conllu.gz", (500, 0, 0), 500),
     ],
@@ -47,3 +48,12 @@ def test_conll2009_comes_back_byte_for_byte(language, tmp_path):
     source = FORMATS / f"CoNLL2009-ST-{language}-trial.txt"
     write_corpus(read_corpus(source), tmp_path / "out.conll09.gz")
     assert gzip.decompress((tmp_path / "out.conll09.gz").read_bytes()) == source.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "name", ["formats/fipb-ud-dev", "formats/de_gsd-ud-dev", "parallel/pud.es"]
+)
+def test_conllu_comes_back_byte_for_byte(name, tmp_path):
+    source = SHARED_DATA / f"{name}.conllu.gz"
+    write_corpus(read_corpus(source), tmp_path / "out.conllu")
+    assert (tmp_path / "out.conllu").read_bytes() == gzip.decompress(source.read_bytes())

@@ -1,5 +1,7 @@
 import bz2
+import csv
 import gzip
+import io
 import lzma
 import unicodedata
 
@@ -13,9 +15,13 @@ from tests.corpus.samples import (
     FINNISH,
     FRAMES,
     JSONL,
+    MISC,
+    OWN_COLUMNS,
     UP1,
     UP2,
+    UP2_MERGED,
     UP_ENGLISH,
+    WITH_FILLPRED,
     WORDS,
     tabbed,
 )
@@ -26,6 +32,12 @@ LAYOUTS = {
     "up1": UP1,
     "finnish": FINNISH,
     "jsonl": JSONL,
+    "misc": MISC,
+    "up2-merged": UP2_MERGED,
+    "up2-merged-bare": UP2_MERGED.partition("\n")[2],
+    "up2-merged-old-header": UP2.partition("\n")[0] + "\n" + UP2_MERGED.partition("\n")[2],
+    "with-fillpred": WITH_FILLPRED,
+    "own-columns": OWN_COLUMNS,
     "conllu": CONLLU,
     "blind": BLIND,
 }
@@ -44,7 +56,7 @@ UNTIDY = {
 }
 
 
-@pytest.mark.parametrize("layout", ["conll2009", "up-english", "up1", "finnish", "jsonl"])
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if name not in ("conllu", "blind")])
 def test_every_layout_gives_the_same_frames(read, layout):
     sentences = read(LAYOUTS[layout])
     for frame in sentences[1].frames:
@@ -138,6 +150,54 @@ def test_predictor_input_reads_as_marked_predicates(read):
 def test_odd_words_stay_as_they_are(read, word):
     for text in (CONLL2009, UP1):
         assert read(text.replace("Hallo", word))[0].words == [word]
+
+
+@pytest.mark.parametrize("text", [CONLL2009, UP_ENGLISH, UP1, WITH_FILLPRED], ids=len)
+def test_surplus_empty_columns_are_padding(read, text):
+    every_row = "\n".join(f"{row}\t_\t_" if "\t" in row else row for row in text.split("\n"))
+    assert read(every_row) == read(text.replace("A0\tA0", "A0\tA0\t_")) == read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (MISC.replace("VM\t_\t0", "VM\t_\t3"), 6),
+        (CONLL2009.replace("AUX\t_\t_\t0\t0", "AUX\t_\t_\t3\t3"), 4),
+        (JSONL.replace('"schlafen"],', '"schlafen"], "heads": [1, 2, 1],'), 2),
+    ],
+    ids=["conllu", "conll2009", "jsonl"],
+)
+def test_a_cycle_costs_a_sentence_its_tree_and_is_reported(read, caplog, text, line):
+    sentence = read(text)[1]
+    assert sentence.frames == FRAMES[1]
+    assert sentence.heads is sentence.predicted_heads is sentence.relations is None
+    assert f"corpus:{line}: " in caplog.text and "has a cycle" in caplog.text
+
+
+@pytest.mark.parametrize(("token", "word"), [(" ", " "), ("  ", "  "), ("\t", " "), ("\n\n", " ")])
+@pytest.mark.parametrize("position", [0, 1])
+def test_spacys_white_space_tokens_are_words(read, token, word, position):
+    rows = [["Hi", "hi", "INTJ", "UH", "_", "0", "root", "_", "_"]]
+    rows.insert(position, [token, token, "SPACE", "_SP", "_", str(2 - position), "dep", "_", "_"])
+    [sentence] = read("".join("\t".join([str(n), *row]) + "\n" for n, row in enumerate(rows, 1)))
+    assert (sentence.words[position], sentence.words[1 - position]) == (word, "Hi")
+    assert sentence.heads[position] == 1 - position
+
+
+@pytest.mark.parametrize("word", ['"', '"Hi"', 'a"b', ","])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheets_quoting_is_undone(read, word, quoting):
+    text = '# text = "\n' + CONLL2009.replace("Jörg", word)
+    saved = io.StringIO()
+    rows = (line.split("\t") if line else [] for line in text.splitlines())
+    csv.writer(saved, delimiter="\t", quoting=quoting).writerows(rows)
+    assert read(saved.getvalue()) == read(text)
+    assert read(text)[1].words[0] == word
+
+
+def test_quotes_stay_in_a_file_that_has_a_bare_one(read):
+    sentences = read(CONLL2009.replace("Hallo", '"').replace("Jörg", '"' * 4))
+    assert [sentence.words[0] for sentence in sentences] == ['"', '"' * 4]
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, bytes])

@@ -51,11 +51,19 @@ def test_an_extension_may_add_compression(read, tmp_path, name):
 
 
 def test_json_has_the_predictors_shape():
-    frame = Frame(1, "go.01", [Argument("A0", 0, span=(0, 0), score=0.5)])
+    frame = Frame(1, "go.01", [Argument("A0", 0, span=(0, 0), score=0.5)], score=1, sense_score=0.7)
     arguments = [{"role": "A0", "head": 0, "span": [0, 0], "score": 0.5}]
     assert sentence_to_json(Sentence(["I", "go"], [frame])) == {
         "words": ["I", "go"],
-        "frames": [{"predicate": 1, "sense": "go.01", "arguments": arguments}],
+        "frames": [
+            {
+                "predicate": 1,
+                "sense": "go.01",
+                "score": 1,
+                "sense_score": 0.7,
+                "arguments": arguments,
+            }
+        ],
     }
 
 
@@ -65,8 +73,8 @@ def test_json_has_the_predictors_shape():
         (Sentence(["a"]), "out.csv", r"\.conll09, .*\.jsonl"),
         (Sentence(["a"]), "out.gz", r"\.conll09, .*\.jsonl"),
         (Sentence(["a\tb"]), "out.conll09", "sentence 1: .* tab"),
-        (Sentence([" "]), "out.conllu", "blank"),
-        (Sentence(["a"], [Frame(0)]), "out.conllu", "without a sense"),
+        (Sentence([""]), "out.conllu", "empty"),
+        (Sentence(["a"], [Frame(0)]), "out.conllup", "without a sense"),
     ],
 )
 def test_what_a_format_cannot_hold_is_refused(tmp_path, sentence, name, cause):
