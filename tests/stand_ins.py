@@ -42,7 +42,7 @@ def write_drills(folder):
     return {language: folder / f"{language}.conll09" for language in corpora}
 
 
-def write_stand_in_bert(folder, seed=0):
+def write_stand_in_bert(folder, seed=0, width=32):
     folder.mkdir(exist_ok=True)
     letters = string.ascii_letters + string.digits + "äöüßÄÖÜ"
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sample_words("en", "de"), *letters]
@@ -50,7 +50,7 @@ def write_stand_in_bert(folder, seed=0):
     (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
     BertTokenizerFast.from_pretrained(folder, do_lower_case=False).save_pretrained(folder)
     torch.manual_seed(seed)
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    sizes = {"hidden_size": width, "num_attention_heads": 2, "intermediate_size": 32}
     config = BertConfig(
         vocab_size=len(pieces), num_hidden_layers=3, max_position_embeddings=66, **sizes
     )

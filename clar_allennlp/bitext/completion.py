@@ -1,11 +1,11 @@
 """Gives parallel text the roles and the word links that its files lack."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from more_itertools import constrained_batches
+from more_itertools import constrained_batches, flatten
 
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.workers import progress
@@ -13,46 +13,66 @@ from clar_allennlp.bitext.sides import ParallelText
 from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.corpus.tags import tagged_verbs
 from clar_allennlp.files import StrPath
-from clar_allennlp.inference.word_linker import DEFAULT_ENCODER, WordLinker
+from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.word_linker import WordLinker
 from clar_allennlp.text.requests import Request
-
-if TYPE_CHECKING:  # it imports AllenNLP, which links alone don't need
-    from clar_allennlp.inference.labeller import Labeller
 
 _WINDOW_WORDS = 10_000  # their vectors are in memory together
 
 
-def choose_linker(name: str | None, layers: int | None, labeller: "Labeller | None") -> WordLinker:
-    """Unless told otherwise, the labeller's own frozen encoder, so that it runs only once."""
-    own = labeller.engine.word_vectors if labeller else None
-    if own is not None and name is None and layers is None:
-        return WordLinker(own)
-    return WordLinker.load(name or DEFAULT_ENCODER, layers)
+class Completion:
+    """
+    Labels and links a text. Iterating it does the work, and yields the text's chunks.
 
+    # Parameters
 
-def complete(
-    text: ParallelText,
-    linker: WordLinker | None,
-    labeller: "Labeller | None" = None,
-    languages: Sequence[str] = (),
-) -> Iterator[list[SentencePair]]:
-    """The text's chunks. `languages` names the sides to label: the source, or both."""
-    marked = [side.has_predicates() for side in text.sides[: len(languages)]]
-    with progress("labelling" if labeller else "linking", text.size) as bar:
-        for chunk in text:
-            done: list[SentencePair] = []
-            for window in constrained_batches(chunk, _WINDOW_WORDS, get_len=_words, strict=False):
-                sides = [[pair.source for pair in window], [pair.target for pair in window]]
-                links = [pair.links for pair in window]
-                with linker.vectors.remembering() if linker else nullcontext():
-                    for side, language in enumerate(languages):
-                        assert labeller is not None
-                        path = text.sides[side].path
-                        sides[side] = _label(labeller, sides[side], language, path, marked[side])
-                    pairs = [*map(SentencePair, *sides, links)]
-                    done += linker.link(pairs) if linker else pairs
-                bar.update(len(window))
-            yield done
+    text : `ParallelText`
+        The sentence pairs as their files have them.
+    linker : `WordLinker | None`
+        Finds the links, unless the text has its own.
+    labeller : `Labeller | None`
+        Labels the sentences that have no roles.
+    languages : `Sequence[str]`
+        Those of the sides to label: none, the source, or both.
+    rating : `bool`
+        Whether the linker also rates each pair as a translation, into `likenesses`.
+    """
+
+    def __init__(
+        self,
+        text: ParallelText,
+        linker: WordLinker | None,
+        labeller: Labeller | None,
+        languages: Sequence[str],
+        rating: bool,
+    ) -> None:
+        self._text, self._linker, self._labeller = text, linker, labeller
+        self._languages, self._rating = languages, rating
+        self._marked = [side.has_predicates() for side in text.sides[: len(languages)]]
+        self.likenesses = array("f")  # the two numbers of each pair's `Likeness`, end to end
+
+    def __iter__(self) -> Iterator[list[SentencePair]]:
+        with progress("labelling" if self._labeller else "linking", self._text.size) as bar:
+            for chunk in self._text:
+                done: list[SentencePair] = []
+                for window in constrained_batches(chunk, _WINDOW_WORDS, None, _words, strict=False):
+                    done += self._complete(window)
+                    bar.update(len(window))
+                yield done
+
+    def _complete(self, window: Sequence[SentencePair]) -> list[SentencePair]:
+        sides = [[pair.source for pair in window], [pair.target for pair in window]]
+        with self._linker.vectors.remembering() if self._linker else nullcontext():
+            for side, language in enumerate(self._languages):
+                assert self._labeller is not None
+                path, marked = self._text.sides[side].path, self._marked[side]
+                sides[side] = _label(self._labeller, sides[side], language, path, marked)
+            pairs = [*map(SentencePair, *sides, (pair.links for pair in window))]
+            if self._linker is None:
+                return pairs
+            if self._rating:
+                self.likenesses.extend(flatten(self._linker.rate(pairs)))
+            return self._linker.link(pairs)
 
 
 def _words(pair: SentencePair) -> int:
@@ -60,9 +80,13 @@ def _words(pair: SentencePair) -> int:
 
 
 def _label(
-    labeller: "Labeller", sentences: list[Sentence], language: str, path: StrPath, marked: bool
+    labeller: Labeller, sentences: list[Sentence], language: str, path: StrPath, marked: bool
 ) -> list[Sentence]:
-    """A sentence keeps its roles. Its lack of predicates counts only if its file is `marked`."""
+    """
+    Labels the sentences that have no roles, and keeps the others as they are.
+
+    `marked` says whether their file marks any predicate. If not, it can't mean that there are none.
+    """
 
     def is_done(sentence: Sentence) -> bool:
         return marked and (sentence.annotated or any(f.arguments for f in sentence.frames))
@@ -78,10 +102,10 @@ def _label(
     return [s if is_done(s) else next(answers).sentence for s in sentences]
 
 
-def _search_for_predicates(labeller: "Labeller", sentence: Sentence, language: str) -> Request:
-    """Each tagged verb is a predicate: a corpus may have taught only some."""
+def _search_for_predicates(labeller: Labeller, sentence: Sentence, language: str) -> Request:
+    """Asks for all tagged verbs as predicates, since the model may have learnt only some."""
     verbs = tagged_verbs(sentence)
     if verbs is None:
         return Request(language, sentence)
-    no_others = labeller.verbs_only or not labeller.label_set(language).finds_predicates
-    return Request(language, replace(sentence, frames=[*map(Frame, verbs)]), no_others)
+    only_those = labeller.verbs_only or not labeller.label_set(language).finds_predicates
+    return Request(language, replace(sentence, frames=[*map(Frame, verbs)]), only_those)

@@ -5,20 +5,20 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypedDict, get_args
+from typing import Any, TypedDict, get_args
 
 import numpy
 
-from clar_allennlp.alignment.mismatches import Stretch
+from clar_allennlp.alignment.mismatches import Stretch, unlike_pairs
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.settings import Mismatches
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.alignment.workers import CHUNK_PAIRS
+from clar_allennlp.bitext.completion import Completion
 from clar_allennlp.bitext.sides import ParallelFile, ParallelText
 from clar_allennlp.files import CorpusError, StrPath, UserError
-
-if TYPE_CHECKING:  # it is slow to import, and text that has its roles doesn't need it
-    from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.word_linker import DEFAULT_ENCODER, WordLinker
 
 _LISTED_MISMATCHES = 20
 
@@ -34,6 +34,8 @@ class InputOptions(TypedDict, total=False):
     languages : `Sequence[str]`
         The languages of the source and of the target. Plain text is split by their rules, unless a
         file of links counts its words.
+    labels : `str`
+        One of the archive's label sets, to label both sides in. By default each gets its own.
     verbs_only : `bool`, (default = `False`)
         Whether to leave out nominal, adjectival and other predicates.
     links : `StrPath`
@@ -46,6 +48,8 @@ class InputOptions(TypedDict, total=False):
         frozen encoder, or else mBERT.
     layers : `int`
         How many of that encoder's layers to run; by default, two thirds.
+    device : `str`
+        Where the archive and the encoder run: "cpu" or "cuda:N". By default, a GPU if one works.
     mismatches : `str`, (default = `"refuse"`)
         What to do about pairs that are no translations. With `"refuse"`, a stretch that is out of
         step raises a `UserError`, and a single pair gets nothing. With `"skip"`, both get nothing.
@@ -56,13 +60,15 @@ class InputOptions(TypedDict, total=False):
         The text encoding of the input files.
     """
 
-    archive: "StrPath | Labeller | None"
+    archive: StrPath | Labeller | None
     languages: Sequence[str] | None
+    labels: str | None
     verbs_only: bool
     links: StrPath | None
     links_base: int | None
     encoder: str | None
     layers: int | None
+    device: str | None
     mismatches: Mismatches
     source_words: StrPath | None
     target_words: StrPath | None
@@ -108,13 +114,15 @@ class Inputs:
 
     source: StrPath
     target: StrPath
-    archive: "StrPath | Labeller | None" = None
+    archive: StrPath | Labeller | None = None
     languages: Sequence[str] | None = None
+    labels: str | None = None
     verbs_only: bool = False
     links: StrPath | None = None
     links_base: int | None = None
     encoder: str | None = None
     layers: int | None = None
+    device: str | None = None
     mismatches: Mismatches = "refuse"
     source_words: StrPath | None = None
     target_words: StrPath | None = None
@@ -125,6 +133,8 @@ class Inputs:
             raise UserError("--archive needs the files' languages: --languages L1 L2")
         if self.languages and (isinstance(self.languages, str) or len(self.languages) != 2):
             raise UserError("`languages` names those of both files, as in ('en', 'de')")
+        if self.labels and self.archive is None:
+            raise UserError("--labels names a label set of the --archive, so it needs one")
         if self.links and self.encoder:
             raise UserError("--encoder finds the word links, and so does not go with --links")
         if self.mismatches not in get_args(Mismatches):
@@ -133,7 +143,8 @@ class Inputs:
     def paths(self, *others: object) -> list[StrPath]:
         """Lists all that is read, with any paths among `others`, so that no output replaces it."""
         own = self.source, self.target, self.source_words, self.target_words, self.links
-        paths = [p for p in (*own, self.archive, *others) if isinstance(p, str | PathLike)]
+        archive = self.archive.archive if isinstance(self.archive, Labeller) else self.archive
+        paths = [p for p in (*own, archive, *others) if isinstance(p, str | PathLike)]
         if paths.count("-") > 1:
             raise UserError("only one of the files can be standard input")
         return paths
@@ -148,16 +159,16 @@ class Inputs:
         return ParallelText(source, target, self.links, self.links_base, self.encoding)
 
     @cached_property
-    def labeller(self) -> "Labeller | None":
+    def labeller(self) -> Labeller | None:
         """The archive's labeller, which is loaded on first use."""
         if self.archive is None:
             return None
-        if isinstance(self.archive, str | PathLike):
-            from clar_allennlp.inference.labeller import Labeller
-
-            return Labeller.load(self.archive, verbs_only=self.verbs_only)
-        labeller = copy(self.archive)  # the caller's stays as it is
+        if isinstance(self.archive, Labeller):
+            labeller = copy(self.archive)  # the caller's stays as it is
+        else:
+            labeller = Labeller.load(self.archive, device=self.device)
         labeller.verbs_only |= self.verbs_only
+        labeller.labels = self.labels or labeller.labels
         return labeller
 
     def link(self, text: ParallelText, label_target: bool) -> LinkedText:
@@ -179,13 +190,23 @@ class Inputs:
             if self.links:
                 return LinkedText(text, untranslated)
 
-        from clar_allennlp.bitext.completion import choose_linker, complete
-
-        labeller = self.labeller
-        linker = None if self.links else choose_linker(self.encoder, self.layers, labeller)
-        languages = (self.languages or ())[: len(sides)] if labeller else ()
-        chunks = Spool(complete(text, linker, labeller, languages))
+        languages = (self.languages or ())[: len(sides)] if self.labeller else ()
+        completion = Completion(text, self._linker(), self.labeller, languages, rating=checking)
+        chunks = Spool(completion)
+        if completion.likenesses:
+            unlike, stretches = unlike_pairs(numpy.reshape(completion.likenesses, (-1, 2)))
+            self._settle(stretches, text, untranslated)
+            untranslated |= unlike
         return LinkedText(chunks, untranslated)
+
+    def _linker(self) -> WordLinker | None:
+        """Unless told otherwise, links by the labeller's frozen encoder, which then runs once."""
+        if self.links:
+            return None
+        own = self.labeller.engine.word_vectors if self.labeller else None
+        if own is not None and self.encoder is None and self.layers is None:
+            return WordLinker(own)
+        return WordLinker.load(self.encoder or DEFAULT_ENCODER, self.layers, self.device)
 
     def _settle(self, stretches: list[Stretch], text: ParallelText, flags: numpy.ndarray) -> None:
         """Refuses the first of the `stretches`, or else flags all their pairs as untranslated."""

@@ -75,6 +75,8 @@ def project(
     check_fractions(min_confidence=min_confidence)
     if target_labels and inputs.archive is None:
         raise UserError("--target-labels needs the --archive whose label pairs it uses")
+    if target_labels and inputs.labels:
+        raise UserError("--target-labels uses both languages' own label sets: leave out --labels")
     result = cache(partial(_project, inputs, min_confidence, target_labels))
 
     def sentences() -> Iterator[Sentence]:
@@ -89,10 +91,11 @@ def _project(inputs: Inputs, min_confidence: float, target_labels: bool) -> Proj
     text = inputs.link(inputs.read(), label_target=False)
     sentences = _with_frames(text, min_confidence, Settings(verbs_only=inputs.verbs_only))
     if target_labels:
+        # Imported here, since reading an archive's record needs AllenNLP.
         from clar_allennlp.bitext.target_labels import in_target_labels
 
         assert inputs.labeller is not None and inputs.languages is not None
-        sentences = in_target_labels(sentences, inputs.labeller, inputs.archive, *inputs.languages)
+        sentences = in_target_labels(sentences, inputs.labeller, *inputs.languages)
     summary = {**text.summary(), "projected": 0}
 
     def counted(chunk: list[Sentence]) -> list[Sentence]:

@@ -12,10 +12,27 @@ from clar_allennlp.text.requests import Request
 
 
 def in_target_labels(
-    sentences: Iterable[Sentence], labeller: Labeller, archive: StrPath, source: str, target: str
+    sentences: Iterable[Sentence], labeller: Labeller, source: str, target: str
 ) -> Iterator[Sentence]:
-    """Roles go through CLAR's pairs, and the model names each sense."""
-    names = _closest_labels(archive, source, target)
+    """
+    Renames projected roles by CLAR's pairs, and lets the model name each sense.
+
+    # Parameters
+
+    sentences : `Iterable[Sentence]`
+        Sentences of the target language, with frames in the source's labels.
+    labeller : `Labeller`
+        A model that was trained with CLAR, and loaded from its archive.
+    source, target : `str`
+        The two languages, as that model names them.
+
+    # Returns
+
+    The sentences that still have a frame once the roles without a pair are dropped.
+    """
+    if labeller.archive is None:
+        raise UserError("the labeller has no archive to take label pairs from; use `Labeller.load`")
+    names = _closest_labels(labeller.archive, source, target)
     renamed = (_rename(sentence, names) for sentence in sentences)
     own, asked = tee(sentence for sentence in renamed if sentence.frames)
     answers = labeller.stream(Request(target, s, predicates_given=True) for s in asked)
@@ -25,6 +42,7 @@ def in_target_labels(
 
 
 def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str]:
+    """Maps each paired source label to its closest target label, which the record lists first."""
     record = read_record(archive)
     for link in record.links if record else []:
         if (link["source"], link["target"]) == (source, target) and link["pairs"]:

@@ -14,6 +14,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("roles and word links")
     group.add_argument("--archive", help="a trained model, to label the sentences without roles")
     group.add_argument("--languages", nargs=2, metavar=("L1", "L2"), help="of SOURCE and TARGET")
+    group.add_argument("--labels", metavar="L", help="one label set of the archive, for both sides")
     group.add_argument("--verbs-only", action="store_true", help="take only verbal predicates")
     links = group.add_mutually_exclusive_group()
     links.add_argument("--links", metavar="FILE", help="word links, as source-target `i-j`")
@@ -35,6 +36,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         help="refuse files that are out of step and skip single pairs that are no translations "
         "(the default), skip both, or keep all pairs unchecked",
     )
+    group.add_argument("--device", help="cpu or cuda:N (default: a GPU if one works)")
     for side in "source", "target":
         group.add_argument(f"--{side}-words", metavar="UD_FILE", help="for a UP 2.0 file")
     add_encoding(parser)

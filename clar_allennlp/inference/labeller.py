@@ -36,6 +36,7 @@ class Labeller:
         ignore_trees: bool = False,
     ) -> None:
         self.engine = engine
+        self.archive: StrPath | None = None  # what `load` opened
         self.verbs_only = verbs_only
         self.labels = labels
         self.ignore_trees = ignore_trees
@@ -61,7 +62,9 @@ class Labeller:
         """
         if cuda_device is not None:
             device = "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
-        return cls(load_engine(archive, device, fast), verbs_only, labels, ignore_trees)
+        labeller = cls(load_engine(archive, device, fast), verbs_only, labels, ignore_trees)
+        labeller.archive = archive
+        return labeller
 
     @property
     def languages(self) -> list[str]:

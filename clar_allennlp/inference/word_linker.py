@@ -4,26 +4,23 @@ from collections.abc import Sequence
 
 import numpy
 
-from clar_allennlp.alignment.assignment import assign
-from clar_allennlp.alignment.pair import Link, SentencePair
-from clar_allennlp.decoding.probabilities import softmax
+from clar_allennlp.alignment.mismatches import Likeness, compare_with_neighbours
+from clar_allennlp.alignment.pair import SentencePair
+from clar_allennlp.alignment.word_links import link_words, word_cosines
 from clar_allennlp.inference.loading import load_word_vectors
 from clar_allennlp.inference.word_vectors import WordVectors
 
-DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"
-
-# Much of a vector only says which language and sentence it is from. Taking off all of the mean
-# would leave nothing of a one-word sentence.
-_CENTRING = 0.7
-_TEMPERATURE = 0.05
-_MIN_PROBABILITY = 0.32
-_MIN_BETWEEN_PREDICATES = 0.12  # that both are predicates is evidence too; one to one only
+DEFAULT_ENCODER = "google-bert/bert-base-multilingual-cased"  # it links a little better than XLM-R
 
 
 class WordLinker:
     """
-    Each word spreads its probability over the other sentence, by the cosine of their vectors. Two
-    words are linked if the geometric mean of both directions is high (after Dou and Neubig, 2021).
+    Runs an encoder over sentence pairs, and links their words as `alignment.word_links` describes.
+
+    # Parameters
+
+    vectors : `WordVectors`
+        The encoder. It may be a labeller's own, so that each sentence is encoded only once.
     """
 
     def __init__(self, vectors: WordVectors) -> None:
@@ -37,27 +34,21 @@ class WordLinker:
         return cls(load_word_vectors(name, layers, device))
 
     def link(self, pairs: Sequence[SentencePair]) -> list[SentencePair]:
-        """Returns the pairs again, with links."""
-        whole = [pair for pair in pairs if pair.source.words and pair.target.words]
-        vectors = iter(self.vectors([side.words for pair in whole for side in pair[:2]]))
-        return [
-            pair._replace(links=_links(pair, _probabilities(next(vectors), next(vectors))))
-            if pair.source.words and pair.target.words
-            else pair._replace(links=[])
-            for pair in pairs
-        ]
+        """Returns the pairs again with links, taking each of them for a translation."""
+        linked = []
+        for pair, source, target in zip(pairs, *self._encode(pairs), strict=True):
+            has_words = len(source) and len(target)
+            links = link_words(pair, word_cosines(source, target)) if has_words else []
+            linked.append(pair._replace(links=links))
+        return linked
 
+    def rate(self, pairs: Sequence[SentencePair]) -> list[Likeness]:
+        """Rates how well each pair translates, against its neighbours among `pairs`."""
+        return compare_with_neighbours(*self._encode(pairs))
 
-def _probabilities(*sides: numpy.ndarray) -> numpy.ndarray:
-    centred = (words - _CENTRING * words.mean(0) for words in sides)
-    source, target = (words / numpy.linalg.norm(words, axis=1)[:, None] for words in centred)
-    logits = source @ target.T / _TEMPERATURE
-    return numpy.sqrt(softmax(logits, 0) * softmax(logits, 1))
-
-
-def _links(pair: SentencePair, probabilities: numpy.ndarray) -> list[Link]:
-    links = {(i, j) for i, j in numpy.argwhere(probabilities > _MIN_PROBABILITY).tolist()}
-    sources, targets = ([frame.predicate for frame in side.frames] for side in pair[:2])
-    for i, j in assign(probabilities[numpy.ix_(sources, targets)], _MIN_BETWEEN_PREDICATES):
-        links.add((sources[i], targets[j]))
-    return sorted(links)
+    def _encode(self, pairs: Sequence[SentencePair]) -> list[list[numpy.ndarray]]:
+        """Gives the sources' vectors and the targets'. A sentence without words has no rows."""
+        sentences = [side.words for pair in pairs for side in pair[:2]]
+        encoded = iter(self.vectors([words for words in sentences if words]))
+        vectors = [next(encoded) if words else numpy.empty((0, 0)) for words in sentences]
+        return [vectors[0::2], vectors[1::2]]

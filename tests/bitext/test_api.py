@@ -65,6 +65,13 @@ def test_a_loaded_labeller_serves_as_the_archive(tmp_path, tiny_run):
     assert not labeller.verbs_only
 
 
+def test_one_label_set_for_both_sides(tmp_path, tiny_run):
+    (tmp_path / "text").write_text("She wrote the child a letter .\n")
+    options = {"archive": tiny_run, "languages": ["en", "fr"], "labels": "en", "device": "cpu"}
+    table = align(tmp_path / "text", tmp_path / "text", **options).table
+    assert table.sources == table.targets == ["ARG0", "ARG1", "ARG2", "V"]
+
+
 @pytest.mark.parametrize(
     ("function", "options", "message"),
     [

@@ -8,10 +8,12 @@ import pytest
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.bitext.aligning import align
 from clar_allennlp.bitext.projecting import project
+from clar_allennlp.cli.main import main
 from clar_allennlp.corpus import Argument, Frame, Sentence, read_corpus, write_corpus
 from clar_allennlp.files import UserError
 from tests.alignment.pairs import write_pairs
 from tests.shared_data import SHARED_DATA, needs_shared_data
+from tests.stand_ins import sample_words, write_stand_in_bert
 
 
 def clause(words):
@@ -94,3 +96,61 @@ def test_the_lengths_of_real_translations(tmp_path, language):
     with pytest.raises(UserError, match="out of step") as error:
         project(**linked_files(tmp_path, sources[:50], shifted(targets[:50], 20)))
     assert abs(near(error) - 21) <= 3
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """Wide enough for unrelated words to be unlike. A "translation" has the same words."""
+    return write_stand_in_bert(tmp_path_factory.mktemp("wide_bert"), width=512)
+
+
+def of_equal_lengths(count):
+    """Sentences whose lengths tell nothing, and the same with their later words reversed."""
+    generator, words = random.Random(1), [word for word in sample_words("en") if len(word) == 5]
+    sentences = [generator.sample(words, 6) for _ in range(count)]
+    return [*map(clause, sentences)], [clause(own[:2] + own[:1:-1]) for own in sentences]
+
+
+def unlinked_files(folder, sources, targets):
+    return [linked_files(folder, sources, targets)[side] for side in ("source", "target")]
+
+
+@pytest.mark.parametrize(("start", "by"), [(0, 1), (25, 1), (44, 1), (25, 12)])
+def test_an_encoder_shows_a_shift(tmp_path, encoder, start, by):
+    sources, targets = of_equal_lengths(50)
+    files = unlinked_files(tmp_path, sources, shifted(targets, start, by))
+    with pytest.raises(UserError, match="out of step") as error:
+        project(*files, encoder=encoder)
+    assert near(error) == start + 1
+    assert align(*files, encoder=encoder, mismatches="skip").summary["pairs"] == start
+
+
+def test_a_single_pair_that_is_no_translation_gets_nothing(tmp_path, encoder, capsys):
+    sources, targets = of_equal_lengths(21)
+    targets[7] = clause([*sources[7].words[:1], *targets.pop().words[1:]])  # one word in common
+    files = unlinked_files(tmp_path, sources[:20], targets)
+    aligned = align(*files, encoder=encoder, save_links=tmp_path / "saved")
+    assert [number for number, record in enumerate(aligned) if not record["pairs"]] == [7]
+    assert (aligned.summary["untranslated"], aligned.summary["first_untranslated"]) == (1, [8])
+    assert (tmp_path / "saved").read_text().splitlines()[7] == ""
+    unchecked = align(*files, encoder=encoder, mismatches="keep")
+    assert all(pair.links for pair, _ in unchecked.with_sentences())
+    for command in "align", "project":
+        assert main([command, *files, "--encoder", encoder]) == 0
+        printed = capsys.readouterr().err
+        assert printed.startswith("19 ")
+        assert "1 sentence pair(s) are no translations, and got nothing: 8\n" in printed
+
+
+def test_a_file_of_one_pair(tmp_path, encoder):
+    sources, targets = of_equal_lengths(2)
+    for target, untranslated in zip(targets, [0, 1], strict=True):
+        files = unlinked_files(tmp_path, sources[:1], [target])
+        assert align(*files, encoder=encoder).summary["untranslated"] == untranslated
+
+
+def test_repeated_pairs_are_translations_all_the_same(tmp_path, encoder):
+    sources, targets = of_equal_lengths(1)
+    assert (
+        len(project(*unlinked_files(tmp_path, sources * 20, targets * 20), encoder=encoder)) == 20
+    )
