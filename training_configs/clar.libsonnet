@@ -136,6 +136,7 @@ embedders {
           if 'callback' in recipe then { type: 'clar', source: head(source), targets: std.map(head, targets) } + callback
           else { type: 'exact_recovery' },
           { type: 'console_logger', should_log_inputs: false },
+          { type: 'fill_feature_cache' },
         ],
       },
     },

@@ -11,6 +11,10 @@ def total_epochs(trainer: GradientDescentTrainer) -> int:
     return trainer._num_epochs
 
 
+def validation_loader(trainer: GradientDescentTrainer) -> Any:
+    return trainer._validation_data_loader
+
+
 def forget_best_epoch(trainer: GradientDescentTrainer) -> None:
     """The next epoch becomes the best so far, and patience starts again."""
     trainer._metric_tracker._best_so_far = None

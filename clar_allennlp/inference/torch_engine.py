@@ -7,7 +7,6 @@ import numpy
 import torch
 from allennlp.data import Batch
 from allennlp.nn.util import move_to_device
-from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.int8 import quantise_linear_layers
 from clar_allennlp.corpus import Sentence
@@ -20,10 +19,10 @@ from clar_allennlp.inference.word_vectors import WordVectors
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 from clar_allennlp.modules.word_encoder import WordEncoder
-from clar_allennlp.text.pieces import Pieces, PieceSplitter
+from clar_allennlp.text.pieces import Pieces
 from clar_allennlp.text.similar_lengths import similar_lengths
 
-_WORDS_AT_ONCE = 4_000
+_PIECES_AT_ONCE = 4_000
 
 
 class TorchEngine:
@@ -76,21 +75,15 @@ class TorchWordVectors(WordVectors):
     """Gives the vectors of a `WordEncoder`, on whichever device that is."""
 
     def __init__(self, encoder: WordEncoder) -> None:
-        tokenizer = encoder.tokenizer
-        super().__init__(PieceSplitter(tokenizer.backend_tokenizer, tokenizer.unk_token_id))
-        self.encoder = encoder
+        super().__init__(encoder.splitter)
+        self.encoder = encoder.requires_grad_(False)
 
-    @torch.no_grad()
     def encode(self, sentences: Sequence[Pieces]) -> list[numpy.ndarray]:
-        vectors = {}
-        lengths = {index: len(pieces.counts) for index, pieces in enumerate(sentences)}
-        for batch in similar_lengths(lengths, _WORDS_AT_ONCE):
-            ids, counts = (
-                pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
-                for rows in zip(*(sentences[index] for index in batch), strict=True)
-            )
-            for index, words in zip(batch, self.encoder(ids, counts).cpu().numpy(), strict=True):
-                vectors[index] = words[: lengths[index]]
+        vectors: dict[int, numpy.ndarray] = {}
+        lengths = {index: len(pieces.ids) for index, pieces in enumerate(sentences)}
+        for batch in similar_lengths(lengths, _PIECES_AT_ONCE):
+            encoded = self.encoder.encode([sentences[index] for index in batch])
+            vectors.update(zip(batch, encoded, strict=True))
         return [vectors[index] for index in lengths]
 
     @contextmanager

@@ -2,15 +2,22 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
+from contextlib import nullcontext
 
+import numpy
 import torch
 import transformers
+from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
+from clar_allennlp.compat.onednn import quick_linear_layers
+from clar_allennlp.text.pieces import Pieces, PieceSplitter
 from clar_allennlp.text.windows import Windows
 
-# Small batches waste little on padding, and already keep a CPU's matrix units busy.
-_CPU_BATCH, _ACCELERATOR_BATCH = (512, 25), (16_384, 16_384)  # pieces in all, and of padding
+# The pieces in a batch, and how many of them may be padding. Small batches already keep a CPU
+# busy, and without padding a sentence's vectors don't depend on its neighbours.
+_FROZEN_CPU_BATCH, _CPU_BATCH, _ACCELERATOR_BATCH = (512, 0), (512, 25), (16_384, 16_384)
 
 
 class WordEncoder(torch.nn.Module):
@@ -27,6 +34,7 @@ class WordEncoder(torch.nn.Module):
         super().__init__()
         self.transformer = load_encoder(source, layers)
         self.tokenizer = load_tokenizer(source)
+        self.splitter = PieceSplitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id)
         self.width: int = self.transformer.config.hidden_size
         prefix, suffix = special_tokens(self.tokenizer)
         # RoBERTa's position table has two rows that it never uses.
@@ -59,10 +67,13 @@ class WordEncoder(torch.nn.Module):
 
         The words' vectors as (sentences, words, width), with zeros for padding.
         """
-        device = next(self.transformer.parameters()).device
+        weight = next(self.transformer.parameters())
+        device = weight.device
         rows = zip(piece_ids.cpu().numpy(), piece_counts.sum(1).tolist(), strict=True)
         sentences = [ids[:length] for ids, length in rows]
-        budget = _CPU_BATCH if device.type == "cpu" else _ACCELERATOR_BATCH
+        budget = _CPU_BATCH if weight.requires_grad else _FROZEN_CPU_BATCH
+        if device.type != "cpu":
+            budget = _ACCELERATOR_BATCH
         counts = piece_counts.flatten().to(device)
         word_of_piece = torch.repeat_interleave(counts)
         sums = torch.zeros(len(counts), self.width, device=device)
@@ -71,3 +82,30 @@ class WordEncoder(torch.nn.Module):
             states = self.transformer(input_ids=ids, attention_mask=mask)[0].flatten(0, 1)
             sums.index_add_(0, word_of_piece[places], states.index_select(0, kept).float())
         return (sums / counts.clamp(min=1)[:, None]).view(*piece_counts.shape, self.width)
+
+    def frozen(
+        self,
+        piece_ids: torch.Tensor,
+        piece_counts: torch.Tensor,
+        dtype: torch.dtype = torch.float32,
+    ) -> torch.Tensor:
+        """
+        Does what `forward` does, more quickly, for an encoder whose weights never change. On a
+        CPU, its linear layers multiply in `dtype`.
+        """
+        device = next(self.transformer.parameters()).device
+        quick = quick_linear_layers(self, dtype) if device.type == "cpu" else nullcontext()
+        # Free of autocast, so that training and prediction agree.
+        with torch.no_grad(), torch.autocast(device.type, enabled=False), quick:
+            return self(piece_ids, piece_counts)
+
+    def encode(
+        self, sentences: Sequence[Pieces], dtype: torch.dtype = torch.float32
+    ) -> list[numpy.ndarray]:
+        """Runs `frozen` on sentences of similar length, and returns (words, width) for each."""
+        ids, counts = (
+            pad_sequence([torch.as_tensor(row) for row in rows], batch_first=True)
+            for rows in zip(*sentences, strict=True)
+        )
+        rows = zip(self.frozen(ids, counts, dtype).cpu().numpy(), sentences, strict=True)
+        return [words[: len(sentence.counts)] for words, sentence in rows]

@@ -12,10 +12,12 @@ from transformers import (
     RobertaTokenizerFast,
 )
 
+from clar_allennlp.corpus import read_corpus
 from clar_allennlp.data.word_pieces import WordPieceIndexer
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 from clar_allennlp.modules.word_encoder import WordEncoder
-from tests.stand_ins import write_stand_in_bert
+from tests.stand_ins import sample_file, write_stand_in_bert
+from tests.training import experiment, train
 
 WORDS = ["the", "xqz", "book"]
 
@@ -108,6 +110,41 @@ def test_a_later_run_encodes_only_new_sentences(tiny_bert, encoded):
     later = embed(tiny_bert, WORDS, ["new"], training=True)
     assert encoded == [3, 1]
     assert torch.equal(first[0], later[0])
+
+
+def test_a_sentence_gets_the_same_vectors_in_any_batch_and_without_the_cache(tiny_bert):
+    for training in (False, True):
+        alone = embed(tiny_bert, WORDS, training=training, cache=False)
+        among_others = embed(tiny_bert, ["a"] * 9, WORDS, ["b"] * 5, training=training)
+        assert torch.equal(alone[0], among_others[1, :3])
+
+
+def test_validation_gets_full_precision_for_a_sentence_that_was_trained_on(tiny_bert):
+    embedder = TransformerWordEmbedder(tiny_bert)
+    for for_training in (True, False):
+        embedder.fill_cache([WORDS], torch.device("cpu"), for_training)
+    ids = {
+        name: torch.tensor([row]) for name, row in WordPieceIndexer(tiny_bert).split(WORDS).items()
+    }
+    assert torch.equal(embedder.eval()(**ids), embed(tiny_bert, WORDS))
+
+
+def test_a_run_encodes_each_sentence_once_and_shortest_first(tiny_bert, tmp_path, monkeypatch):
+    calls, encode = [], WordEncoder.encode
+
+    def recording(encoder, sentences, *arguments):
+        calls.append(sentences)
+        return encode(encoder, sentences, *arguments)
+
+    monkeypatch.setattr(WordEncoder, "encode", recording)
+    data = {"de": {"train": sample_file("de")}}
+    train(
+        experiment(tiny_bert, data=data, method="monolingual", epochs=1, batch_size=64),
+        tmp_path / "run",
+    )
+    lengths = [len(sentence.ids) for call in calls for sentence in call]
+    assert lengths == sorted(lengths)
+    assert len(lengths) == len({tuple(s.words) for s in read_corpus(sample_file("de"))})
 
 
 def test_the_cache_serves_nothing_stale(tmp_path):
