@@ -6,4 +6,5 @@ import clar_allennlp.data.batching
 import clar_allennlp.inference.predictor
 import clar_allennlp.models.parts
 import clar_allennlp.training.cache_filling
+import clar_allennlp.training.run_guards
 import clar_allennlp.training.shampoo

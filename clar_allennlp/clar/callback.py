@@ -18,13 +18,12 @@ from clar_allennlp.clar.starts import HeadStart
 from clar_allennlp.clar.transforms import Transform
 from clar_allennlp.compat import trainer as internals
 from clar_allennlp.compat.distributed import from_every_process
-from clar_allennlp.compat.recovery import ExactRecovery
 
 logger = logging.getLogger(__name__)
 
 
 @TrainerCallback.register("clar")
-class ClarCallback(ExactRecovery):
+class ClarCallback(TrainerCallback):
     """
     The defaults are the paper's method. The transforms live here and not in the model, so the
     trained model is an ordinary one.

@@ -1,65 +1,83 @@
-"""What this package adds to AllenNLP's archives, and what it refuses in them."""
+"""Tells this package's archives from those of other projects, which it leaves to AllenNLP."""
 
-import shutil
+import functools
+import importlib
+import inspect
+import re
 import tarfile
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path, PurePath
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 # The folder of a run that every archive takes along, whatever `include_in_archive` says.
 EXTRAS_FOLDER = "clar"
-_ARCHIVE_NAME = "model.tar.gz"
+
+_PLUGIN = "clar_allennlp.plugin"
+# The registered names that a model or a reader can't be loaded without.
+_OWN_PART = re.compile(
+    rb'"type":\s*"(polyglot_srl|conll2009_polyglot|transformer_words|word_pieces|static_vectors)"'
+)
+_MAX_CONFIG_BYTES = 10_000_000
+_watching = True
 
 
-def packed_archive(path: str | PathLike[str]) -> str:
-    """The archive in a run's folder. An unfinished run has none, but its folder loads as one."""
-    packed = Path(path, _ARCHIVE_NAME)
-    return str(packed if packed.is_file() else path)
+def watch_for_own_archives(archival: Any) -> None:
+    """
+    Makes AllenNLP include this package before it opens or writes one of this package's archives.
+    Until then, its functions work as they always did.
+    """
+    for name in "load_archive", "archive_model":
+        setattr(archival, name, _including_the_plugin_first(archival, name))
 
 
-def archive_whole(
-    archive_model: Callable[..., Any],
-    serialization_dir: str,
-    weights: str = "best.th",
-    archive_path: str | None = None,
-    include_in_archive: list[str] | None = None,
-) -> str:
-    """Calls AllenNLP's function so that a kill or a full disk leaves no half archive."""
-    target = Path(archive_path or serialization_dir)
-    target = target / _ARCHIVE_NAME if target.is_dir() else target
-    partial = target.with_name(f".{target.name}.partial")
-    names = list(dict.fromkeys([*(include_in_archive or []), EXTRAS_FOLDER]))
-    try:
-        archive_model(serialization_dir, weights, partial, names)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-    return str(target)
+def stop_watching() -> None:
+    """Says that this package's guards are in place, so that archives need no look beforehand."""
+    global _watching
+    _watching = False
 
 
-@contextmanager
-def extracted_archive(path: str, cleanup: bool = True) -> Iterator[str]:
-    """Stands in for AllenNLP's function, which lets a member be written anywhere."""
-    folder = tempfile.mkdtemp()
-    try:
+def _including_the_plugin_first(archival: Any, name: str) -> Callable[..., Any]:
+    original = getattr(archival, name)
+
+    @functools.wraps(original)
+    def watch(*args: Any, **kwargs: Any) -> Any:
+        path = inspect.signature(original).bind(*args, **kwargs).args[0]
+        if _watching and _is_own(Path(local_or_downloaded(archival.cached_path, path))):
+            stop_watching()
+            importlib.import_module(_PLUGIN)
+            return getattr(archival, name)(*args, **kwargs)  # which is now the guarded one
+        return original(*args, **kwargs)
+
+    return watch
+
+
+def _is_own(path: Path) -> bool:
+    """Reads the config of an archive or a run's folder, and extracts nothing."""
+    with suppress(OSError, EOFError, tarfile.TarError, zlib.error):  # AllenNLP will report it
+        if path.is_dir():
+            return bool(_OWN_PART.search((path / "config.json").read_bytes()))
         with tarfile.open(path, "r:gz") as archive:
-            for member in archive:
-                name = PurePath(member.name)
-                if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
-                    raise tarfile.ExtractError(f"{member.name!r} is no plain file inside it")
-                # Python 3.10.11 has no `filter`, and 3.12 warns without one.
-                archive.extraction_filter = lambda member, _: member
-                archive.extract(member, folder, set_attrs=False)
-            # tarfile stops short of gzip's checksum, and a flipped bit would be a wrong weight.
-            while archive.fileobj.read(1 << 20):
-                pass
-        yield folder
-    except BaseException:
-        cleanup = True
-        raise
-    finally:
-        if cleanup:
-            shutil.rmtree(folder, ignore_errors=True)
+            configs = (m for m in archive if m.isfile() and Path(m.name) == Path("config.json"))
+            for config in filter(None, map(archive.extractfile, configs)):
+                return bool(_OWN_PART.search(config.read(_MAX_CONFIG_BYTES)))
+    return False
+
+
+def local_or_downloaded(cached_path: Callable[..., Any], path: Any, **options: Any) -> Any:
+    """Calls `cached_path`, unless all that it would do is to create its cache in HOME."""
+    with suppress(OSError):  # a URL can be too long for a file's name
+        if not options.get("extract_archive") and Path(path).expanduser().exists():
+            return Path(path).expanduser()
+    return cached_path(path, **options)
+
+
+def open_local_files_without_a_cache() -> None:
+    """Lets AllenNLP read configs, archives and corpora where HOME is not writable."""
+    from allennlp.common import file_utils
+
+    library = file_utils._cached_path
+    local_first = functools.partial(local_or_downloaded, library.cached_path)
+    file_utils._cached_path = SimpleNamespace(**{**vars(library), "cached_path": local_first})

@@ -1,4 +1,9 @@
-"""One patch for each AllenNLP module that needs it, run around that module's import."""
+"""
+One patch for each AllenNLP module that needs it, run around that module's import.
+
+These reach every project in the environment. So they hold only what AllenNLP needs to import and
+run, and the default of `-s`, which is parsed before any plugin is included.
+"""
 
 import argparse
 import functools
@@ -6,13 +11,11 @@ import importlib
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
-
-from clar_allennlp.compat.archives import archive_whole, extracted_archive
+from typing import Any, cast
 
 Patch = Callable[[Any], Iterator[None]]
 _PATCHES: dict[str, Callable[[Any], AbstractContextManager[None]]] = {}
@@ -40,15 +43,31 @@ def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
     return spec
 
 
+@contextmanager
+def _hiding(**which: Any) -> Iterator[None]:
+    """Unlike `catch_warnings`, this keeps the filters that the block's own imports add."""
+    before = list(warnings.filters)
+    warnings.filterwarnings("ignore", **which)
+    added = warnings.filters[0]
+    try:
+        yield
+    finally:
+        if added not in before:
+            with suppress(ValueError):
+                cast(list[Any], warnings.filters).remove(added)
+
+
 @_around("allennlp.version")
-def _hide_deprecations_that_users_cannot_act_on(module: Any) -> Iterator[None]:
-    for category in (FutureWarning, DeprecationWarning, SyntaxWarning):
-        warnings.filterwarnings(
-            "ignore", category=category, module=r"(.*/)?(allennlp|fairscale|google)"
-        )
-    warnings.filterwarnings("ignore", message="pkg_resources is deprecated")
-    warnings.filterwarnings("ignore", message="User provided device_type of 'cuda'")  # with AMP off
+def _hide_old_escapes_in_allennlps_source(module: Any) -> Iterator[None]:
+    paths = r".*[/\\](allennlp|allennlp_models)[/\\]"
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module=paths)
     yield
+
+
+@_around("allennlp.common.file_utils")
+def _import_cloud_storage_quietly(module: Any) -> Iterator[None]:
+    with _hiding(category=FutureWarning, module=r"google\."):
+        yield
 
 
 @_around("allennlp.common.push_to_hf")
@@ -130,7 +149,7 @@ def _restore_wordpiece_tokenizer(module: Any) -> Iterator[None]:
 def _download_nothing_at_import(module: Any) -> Iterator[None]:
     from unittest import mock
 
-    with mock.patch("nltk.download"):
+    with mock.patch("nltk.download"), _hiding(message="pkg_resources is deprecated"):
         yield
 
 
@@ -159,13 +178,11 @@ def _default_the_run_folder(module: Any) -> Iterator[None]:
 
 
 @_around("allennlp.models.archival")
-def _open_and_write_archives_safely(module: Any) -> Iterator[None]:
+def _notice_this_packages_archives(module: Any) -> Iterator[None]:
     yield
-    from clar_allennlp.compat.weights import only_tensors
+    from clar_allennlp.compat.archives import watch_for_own_archives
 
-    module.extracted_archive = extracted_archive
-    module._load_model = only_tensors()(module._load_model)
-    module.archive_model = functools.partial(archive_whole, module.archive_model)
+    watch_for_own_archives(module)
 
 
 @_around("allennlp.commands.predict")

@@ -1,6 +1,7 @@
-"""Makes `allennlp train --recover` end exactly as an unbroken run would."""
+"""The private parts of AllenNLP's trainer that exact recovery has to reach."""
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +11,27 @@ from allennlp.training import GradientDescentTrainer, TrainerCallback
 
 from clar_allennlp.compat.distributed import rank
 
-
-@TrainerCallback.register("exact_recovery")
-class ExactRecovery(TrainerCallback):
-    """
-    Checkpoints hold no random state, and those of distributed runs hold only the first process's
-    state. So the generators are seeded from the position in training, which needs no storing.
-    Also closes the moments at which a kill leaves half a checkpoint or a stale `best.th`.
-    """
-
-    def on_start(
-        self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
-    ) -> None:
-        super().on_start(trainer, is_primary)
-        if getattr(trainer, "_recovers_exactly", False):
-            return
-        trainer._recovers_exactly = True
-        _seed_by_position(trainer)
-        if (average := trainer._moving_average) is not None:
-            # A recovered average would go on following the checkpoint's copy of the parameters.
-            live = dict(trainer._pytorch_model.named_parameters())
-            average._parameters = [(name, live[name]) for name, _ in average._parameters]
-        if trainer._checkpointer is not None and not trainer._checkpointer.state_is_sharded:
-            _write_whole_checkpoints(trainer._checkpointer)
-            if trainer._start_after_epochs_completed:
-                _finish_interrupted_epoch(trainer, is_primary)
+Save = Callable[[Any, str | Path], None]  # as `torch.save`
 
 
-def _seed_by_position(trainer: GradientDescentTrainer) -> None:
+def ensure_callback(trainer: GradientDescentTrainer, kind: type[TrainerCallback]) -> None:
+    """Adds a callback that is absent, at the end: a checkpoint knows callbacks by position."""
+    if not any(isinstance(callback, kind) for callback in trainer._callbacks):
+        trainer._callbacks = [*trainer._callbacks, kind(trainer._serialization_dir)]
+
+
+def reattach_weight_average(trainer: GradientDescentTrainer) -> None:
+    """A recovered average is on the CPU, and follows the checkpoint's copy of the parameters."""
+    if (average := trainer._moving_average) is None:
+        return
+    live = dict(trainer._pytorch_model.named_parameters())
+    average._parameters = [(name, live[name]) for name, _ in average._parameters]
+    for tensors in average._shadows, average._backups:
+        tensors.update({name: tensor.to(live[name].device) for name, tensor in tensors.items()})
+
+
+def seed_by_position(trainer: GradientDescentTrainer) -> None:
+    """Seeds the generators before each epoch and each step, from their numbers and the rank."""
     seed = torch.initial_seed()
     train_epoch, batch_outputs = trainer._train_epoch, trainer.batch_outputs
     seeded_step = -1
@@ -66,13 +60,14 @@ def _seed_by_position(trainer: GradientDescentTrainer) -> None:
     trainer._train_epoch, trainer.batch_outputs = seeded_epoch, seeded_batch
 
 
-def _save_whole(state: Any, path: str) -> None:
-    partial = Path(path + ".partial")
-    torch.save(state, partial)
-    partial.replace(path)
+def has_whole_checkpoints(trainer: GradientDescentTrainer) -> bool:
+    """Whether the trainer writes checkpoints, and each of them in a single process."""
+    return trainer._checkpointer is not None and not trainer._checkpointer.state_is_sharded
 
 
-def _write_whole_checkpoints(checkpointer: Any) -> None:
+def save_checkpoints_with(trainer: GradientDescentTrainer, save_whole: Save) -> None:
+    """Makes the checkpointer write its two files with `save_whole`, and in a safe order."""
+    checkpointer = trainer._checkpointer
     save_checkpoint = checkpointer.save_checkpoint
 
     def save(trainer: GradientDescentTrainer) -> None:
@@ -81,22 +76,27 @@ def _write_whole_checkpoints(checkpointer: Any) -> None:
             state = checkpoint.trainer_state
             position = state["epochs_completed"], state["batches_in_epoch_completed"]
             # The model's file announces a checkpoint, so it comes last.
-            _save_whole(state, checkpointer._training_state_path(*position))
-            _save_whole(checkpoint.model_state, checkpointer._model_state_path(*position))
+            save_whole(state, checkpointer._training_state_path(*position))
+            save_whole(checkpoint.model_state, checkpointer._model_state_path(*position))
         save_checkpoint(trainer)  # finds both files there, and only clears old ones away
 
     checkpointer.save_checkpoint = save
 
 
-def _finish_interrupted_epoch(trainer: GradientDescentTrainer, is_primary: bool) -> None:
-    """The trainer writes `best.th` and looks at its patience only after the checkpoint."""
+def finish_interrupted_epoch(trainer: GradientDescentTrainer, save_whole: Save | None) -> None:
+    """
+    Does what the trainer does only after an epoch's checkpoint: it writes `best.th`, and looks at
+    its patience. Only the process that writes is given `save_whole`.
+    """
+    if not trainer._start_after_epochs_completed:
+        return
     best = Path(trainer._serialization_dir, "best.th")
     tracker, average = trainer._metric_tracker, trainer._moving_average
     if tracker.is_best_so_far() and not trainer._start_after_batches_in_epoch_completed:
         if average is not None:
             average.assign_average_value()
-        if is_primary:
-            _save_whole(trainer.model.state_dict(), str(best))
+        if save_whole is not None:
+            save_whole(trainer.model.state_dict(), best)
         if average is not None:
             average.restore()
         trainer._best_model_filename = str(best)

@@ -3,47 +3,34 @@
 import json
 import pickle
 import tarfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from gzip import BadGzipFile
+from contextlib import contextmanager
 from pathlib import Path
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.file_utils import cached_path
-from allennlp.models.archival import Archive, extracted_archive, get_weights_path, load_archive
+from allennlp.models.archival import Archive, get_weights_path, load_archive
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
 import clar_allennlp.models.parts  # noqa: F401
 from clar_allennlp.clar.record import Record
-from clar_allennlp.compat.archives import packed_archive
 from clar_allennlp.compat.encoders import BUNDLED_ENCODER
+from clar_allennlp.data.archive_guards import archive_files
 from clar_allennlp.files import StrPath, UserError, atomic_output
+from clar_allennlp.files.archives import damaged_archive, finished_archive
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
-
-_DAMAGE = (
-    tarfile.TarError,
-    BadGzipFile,
-    zlib.error,
-    EOFError,
-    pickle.UnpicklingError,
-    RuntimeError,
-)
 
 
 @contextmanager
 def _unpacked(path: StrPath) -> Iterator[Path]:
-    """The files of an archive or a run's folder. What is wrong with them becomes a UserError."""
-    try:
-        packed = cached_path(packed_archive(path))
-        with nullcontext(packed) if Path(packed).is_dir() else extracted_archive(packed) as folder:
-            yield Path(folder).resolve()
-    except _DAMAGE as error:
-        cause = str(error) or "a file in it is cut short"
-        raise UserError(f"{path}: this is not a whole, plain model archive: {cause}") from None
-    except (ConfigurationError, ValueError) as error:
-        raise UserError(f"{path}: {error}") from None
+    """The files of an archive or a finished run. What is wrong with them becomes a UserError."""
+    with archive_files(path) as folder:
+        try:
+            yield folder
+        except (EOFError, pickle.UnpicklingError, RuntimeError) as error:
+            raise damaged_archive(path, error) from None
+        except (ConfigurationError, ValueError) as error:
+            raise UserError(f"{path}: {error}") from None
 
 
 def _load(folder: Path) -> Archive:
@@ -57,21 +44,22 @@ def _load(folder: Path) -> Archive:
 
 
 def open_archive(path: StrPath) -> Archive:
+    """Loads an archive, one at a URL, or a finished run. Any fault in it is a `UserError`."""
     with _unpacked(path) as folder:
         return _load(folder)
 
 
 def read_record(path: StrPath) -> Record | None:
-    """What CLAR did in the training of an archive or a run's folder."""
+    """Returns what CLAR did in the training of an archive or a finished run, if anything."""
     with _unpacked(path) as folder:
         return Record.read(folder)
 
 
 def bundle_archive(path: StrPath, output: StrPath) -> None:
     """Writes the archive again with its transformer's used layers and its tokenizer inside."""
-    path = packed_archive(path)
+    path = finished_archive(path)
     if Path(path).is_dir():
-        raise UserError(f"{path}: there is no model.tar.gz; has the run finished?")
+        raise UserError(f"{path}: this folder has no model.tar.gz")
     model = open_archive(path).model
     modules = list(model.modules())
     encoders = [module.encoder for module in modules if isinstance(module, TransformerWordEmbedder)]
@@ -80,7 +68,7 @@ def bundle_archive(path: StrPath, output: StrPath) -> None:
         raise UserError(
             f"{path}: only polyglot_srl with one `clar.bert`, or static vectors, can be bundled"
         )
-    with extracted_archive(path) as folder, atomic_output(output, "wb", inputs=[path]) as file:
+    with archive_files(path) as folder, atomic_output(output, "wb", inputs=[path]) as file:
         for encoder in encoders:
             encoder.transformer.save_pretrained(Path(folder, BUNDLED_ENCODER))
             encoder.tokenizer.save_pretrained(Path(folder, BUNDLED_ENCODER))

@@ -11,17 +11,18 @@ from typing import Any, Optional
 import torch
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader, Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from allennlp.models.archival import load_archive
 from allennlp.modules import Embedding, TokenEmbedder
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER, extracted_archive, packed_archive
+from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.compat.distributed import rank
 from clar_allennlp.corpus import Sentence
+from clar_allennlp.data.archive_guards import archive_files
 from clar_allennlp.data.namespaces import role_namespace
 from clar_allennlp.data.reader import PolyglotReader
+from clar_allennlp.files import atomic_path
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
 
@@ -141,10 +142,8 @@ def _opened(archive: str, serialization_dir: str | None) -> Iterator[str]:
     if serialization_dir and kept.is_dir():
         yield str(kept)
         return
-    with extracted_archive(cached_path(packed_archive(archive))) as folder:
+    with archive_files(archive) as folder:
         if serialization_dir and rank() == 0:
-            partial = Path(serialization_dir, f".{name}.tmp")
-            shutil.copytree(folder, partial, dirs_exist_ok=True)
-            kept.parent.mkdir(exist_ok=True)
-            partial.rename(kept)
-        yield folder
+            with atomic_path(kept) as staged:
+                shutil.copytree(folder, staged)
+        yield str(folder)

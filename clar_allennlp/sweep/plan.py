@@ -12,7 +12,7 @@ import _jsonnet
 from more_itertools import unique_everseen
 
 from clar_allennlp.files import CorpusError, UserError
-from clar_allennlp.sweep.fingerprints import fingerprint, missing_files
+from clar_allennlp.files.fingerprints import fingerprint, missing_files
 
 _MISSING_FILES_NAMED = 5
 

@@ -15,12 +15,12 @@ from clar_allennlp.clar.record import Record
 from clar_allennlp.compat.devices import choose_device
 from clar_allennlp.corpus import Frame
 from clar_allennlp.files import UserError
+from clar_allennlp.files.fingerprints import fingerprint
 from clar_allennlp.inference.archives import open_archive
 from clar_allennlp.inference.beside_gold import beside_gold
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.torch_engine import TorchEngine
 from clar_allennlp.scoring import Scorer
-from clar_allennlp.sweep.fingerprints import fingerprint
 from clar_allennlp.sweep.plan import Evaluation, Run
 from clar_allennlp.sweep.store import RunFolder, SentenceTallies
 

@@ -1,10 +1,13 @@
 """An optimizer under which a source language's encoder carries over better to other languages."""
 
 import re
-from typing import Any
+from typing import Any, Optional
 
 import torch
+from allennlp.common.checks import ConfigurationError
 from allennlp.training.optimizers import AdamWOptimizer, Optimizer
+
+from clar_allennlp.compat.distributed import with_the_models_own_names
 
 _NARROWEST = 64  # a narrower matrix is a table of features rather than a layer
 _MOMENTUM = 0.9
@@ -20,12 +23,33 @@ class Shampoo(AdamWOptimizer):
     Their momentum is whitened along its shorter side: one-sided Shampoo (Gupta et al., 2018).
 
     Muon, which whitens each step afresh, gained as much, but doubled the time of a step on a CPU.
+
+    # Parameters
+
+    model_parameters : The names and tensors to train, which the trainer supplies.
+    matrices : Finds the names of the layers to whiten. Their biases, and matrices with a side
+        under 64, still get AdamW. A pattern that matches no name is an error.
+    parameter_groups : As for AllenNLP's `adamw`, whose other options apply too. Here a pattern
+        that matches no name is an error.
     """
 
     def __init__(
-        self, model_parameters: list[tuple[str, torch.nn.Parameter]], matrices: str, **kwargs: Any
+        self,
+        model_parameters: list[tuple[str, torch.nn.Parameter]],
+        matrices: str,
+        parameter_groups: Optional[list[tuple[list[str], dict[str, Any]]]] = None,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(model_parameters, **kwargs)
+        model_parameters = with_the_models_own_names(model_parameters)
+        names = [name for name, _ in model_parameters]
+        for pattern in [matrices, *(p for patterns, _ in parameter_groups or [] for p in patterns)]:
+            if not any(re.search(pattern, name) for name in names):
+                starts = ", ".join(dict.fromkeys(name.partition(".")[0] for name in names))
+                raise ConfigurationError(
+                    f"The optimizer's pattern {pattern!r} matches no trained parameter. "
+                    f"Their names start with: {starts}."
+                )
+        super().__init__(model_parameters, parameter_groups, **kwargs)
         self._matrices = {
             parameter
             for name, parameter in model_parameters
@@ -33,8 +57,14 @@ class Shampoo(AdamWOptimizer):
             if min(parameter.shape) >= _NARROWEST
         }
 
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """A distributed run of version 0.1.0 trained its matrices with AdamW, and goes on so."""
+        super().load_state_dict(state_dict)
+        self._matrices = {m for m in self._matrices if "exp_avg" not in self.state.get(m, {})}
+
     @torch.no_grad()
     def step(self) -> None:
+        """Changes every parameter that has a gradient, and leaves the gradients as they are."""
         gradients = {}
         for group in self.param_groups:
             for weights in group["params"]:
@@ -49,7 +79,7 @@ class Shampoo(AdamWOptimizer):
 
 
 def _direction(gradient: torch.Tensor, state: dict[str, torch.Tensor]) -> torch.Tensor:
-    """With a root mean square of 1."""
+    """Updates a matrix's state, and returns its whitened step, with a root mean square of 1."""
     if not state:
         state["step"], state["momentum"] = torch.tensor(0.0), torch.zeros_like(gradient)
         state["products"] = gradient.new_zeros([min(gradient.shape)] * 2)

@@ -39,6 +39,7 @@ def test_two_processes(tmp_path, tiny_bert, method):
     # 65 dev sentences, so that one process has a sentence more than fits its batches.
     clar = {"matcher": {"max_cost": 9.0}}
     config = experiment(tiny_bert, method=method, data=data, clar=clar, learning_rate=0.02)
+    config["model"]["syntax"]["width"] = config["model"]["sentence_encoder"]["width"] = 64
     config["distributed"] = {"cuda_devices": [-1, -1]}
     config["trainer"]["callbacks"].append({"type": "witness"})
     (tmp_path / "witness.py").write_text(WITNESS)
@@ -62,6 +63,10 @@ def test_two_processes(tmp_path, tiny_bert, method):
         torch.testing.assert_close(first[part], second[part], rtol=0, atol=0)
 
     run = tmp_path / "runs" / "two"
+    if method == "clar":
+        (checkpoint,) = run.glob("training_state_*.th")
+        states = torch.load(checkpoint)["optimizer"]["state"].values()
+        assert any("root" in state for state in states), "Shampoo whitened no matrix"
     alone = evaluate_from_archive(run / "model.tar.gz", json.dumps(config["validation_data_path"]))
     for name in ("de_semantic_f1", "en_semantic_f1", "de_sense_accuracy"):
         assert metrics(run)[f"best_validation_{name}"] == alone[name]

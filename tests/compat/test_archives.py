@@ -6,6 +6,7 @@ import pytest
 import torch
 from allennlp.models.archival import archive_model, load_archive
 
+import clar_allennlp.plugin  # noqa: F401
 from clar_allennlp.cli.main import main
 from tests.stand_ins import sample_file
 
@@ -94,7 +95,7 @@ def unpacked_with(name, change):
 
 
 def move_the_encoder(config):
-    config.write_text(config.read_text().replace("stand_in_bert", "moved/bert"))
+    config.write_text(config.read_text().replace("stand_in_bert", "moved/away/bert"))
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from allennlp.common import Params
 
 from clar_allennlp.corpus import read_corpus
 from clar_allennlp.corpus.conllu import format_up1
+from clar_allennlp.files.fingerprints import missing_files
 from clar_allennlp.inference.labeller import Labeller
-from clar_allennlp.sweep.fingerprints import missing_files
 from tests.stand_ins import CONFIGS, sample_file
 from tests.training import narrow, train
 

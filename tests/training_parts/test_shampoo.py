@@ -3,6 +3,7 @@ import io
 import pytest
 import torch
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.training.optimizers import Optimizer
 
 import clar_allennlp.plugin  # noqa: F401
@@ -10,7 +11,7 @@ import clar_allennlp.plugin  # noqa: F401
 
 def optimizer(parameters, kind="shampoo", **options):
     if kind == "shampoo":
-        options["matrices"] = "^layer"
+        options.setdefault("matrices", "^layer")
     config = Params({"type": kind, "lr": 0.1, "weight_decay": 0.0, **options})
     return Optimizer.from_params(config, model_parameters=list(parameters.items()))
 
@@ -63,4 +64,22 @@ def test_it_goes_on_exactly_from_a_checkpoint():
     torch.save(first.state_dict(), file)
     second.load_state_dict(torch.load(io.BytesIO(file.getvalue())))
     take_steps(second, recovered, range(11, 25))
+    torch.testing.assert_close(recovered, unbroken, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    "options", [{"matrices": "^typo"}, {"parameter_groups": [[["head", "^typo"], {"lr": 1.0}]]}]
+)
+def test_a_pattern_that_matches_nothing_is_an_error(options):
+    with pytest.raises(ConfigurationError, match="typo' matches no .* layer, head"):
+        optimizer(zeros(layer=(64, 64), head=(3,)), **options)
+
+
+def test_a_checkpoint_whose_matrices_had_adamw_goes_on_with_adamw():
+    unbroken, recovered = (zeros(layer=(64, 64)) for _ in range(2))
+    take_steps(optimizer(unbroken, "adamw"), unbroken, range(4))
+    first, second = optimizer(recovered, "adamw"), optimizer(recovered)
+    take_steps(first, recovered, range(2))
+    second.load_state_dict(first.state_dict())
+    take_steps(second, recovered, range(2, 4))
     torch.testing.assert_close(recovered, unbroken, rtol=0, atol=0)

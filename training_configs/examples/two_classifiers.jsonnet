@@ -48,6 +48,6 @@ function(
         targets: [head(task) for task in tasks if task != source],
         matcher: { keep: 'all' },
         warmup_epochs: 8,
-      }],
+      }, { type: 'exact_recovery' }],
     },
   }

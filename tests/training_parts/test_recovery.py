@@ -7,6 +7,7 @@ import pytest
 import torch
 from allennlp.training import Checkpointer, GradientDescentTrainer
 
+from tests.clar.two_heads import trainer_for
 from tests.stand_ins import sample_file
 from tests.training import Code, experiment, metrics, train
 
@@ -116,3 +117,11 @@ def test_the_seed_decides_the_result(tmp_path, tiny_bert):
     )
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_another_projects_model_is_reseeded_only_if_it_lists_the_callback(tmp_path, listed):
+    trainer = trainer_for(tmp_path, **({"callbacks": ["exact_recovery"]} if listed else {}))
+    torch.manual_seed(7)
+    trainer.train()
+    assert (torch.initial_seed() != 7) == listed

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,16 +10,40 @@ from typing import Any
 
 
 def fingerprint(config: Any) -> str:
-    """Files count by content, so that another spelling of a path changes nothing."""
+    """Returns a config's name. Files count by content, however their paths are spelt."""
     text = json.dumps(_map_paths(config, _content), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def data_files(config: Any) -> list[str]:
+    """Returns the path or URL of each corpus, vector file and other file in a config."""
+    names = []
+
+    def collect(name: str, required: bool) -> str:
+        # A run keeps its own copy of an archive that it builds on.
+        if required or (_is_file(name) and not name.endswith(".tar.gz")):
+            names.append(name)
+        return name
+
+    _map_paths(config, collect)
+    return list(dict.fromkeys(names))
+
+
+def file_digest(path: Path) -> str:
+    """Returns the SHA-256 of a file's content, in hexadecimal."""
+    return _digest(path.resolve(), path.stat().st_size, path.stat().st_ctime_ns)
+
+
+def _is_file(name: str) -> bool:
+    return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113 (any text is allowed)
+
+
 def missing_files(config: Any) -> list[str]:
+    """Returns the corpora and vector files that a config names and that don't exist."""
     missing = []
 
     def check(path: str, required: bool) -> str:
-        if required and "://" not in path and not Path(path).expanduser().is_file():
+        if required and "://" not in path and not _is_file(path):
             missing.append(path)
         return path
 
@@ -40,7 +65,9 @@ def _map_paths(value: Any, visit: Callable[[str, bool], str], keys: tuple[str, .
     bare_corpus = key.endswith("_data_path") or parent.endswith("_data_path")
     if corpus or bare_corpus or parent == "files":
         return visit(value, True)
-    return visit(value, False) if key == "model_name" else value
+    # Any part may read a file of its own, such as one of label pairs.
+    may_be_read = key == "model_name" or (key != "type" and _is_file(value))
+    return visit(value, False) if may_be_read else value
 
 
 def _content(name: str, required: bool) -> str:
@@ -49,8 +76,7 @@ def _content(name: str, required: bool) -> str:
     files = [
         file for file in (sorted(path.iterdir()) if path.is_dir() else [path]) if file.is_file()
     ]
-    states = [(file.resolve(), file.stat().st_size, file.stat().st_ctime_ns) for file in files]
-    return " ".join(_digest(*state) for state in states) or name
+    return " ".join(map(file_digest, files)) or name
 
 
 @cache

@@ -1,0 +1,76 @@
+"""
+Importing this module makes AllenNLP open archives safely and write them whole.
+
+That holds for the whole process, and so waits until this package is included, or one of its
+archives is opened.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from allennlp.common.file_utils import cached_path
+from allennlp.models import archival
+
+from clar_allennlp.compat.archives import (
+    EXTRAS_FOLDER,
+    open_local_files_without_a_cache,
+    stop_watching,
+)
+from clar_allennlp.compat.weights import only_tensors
+from clar_allennlp.compat.wrapping import wrap
+from clar_allennlp.files import StrPath, atomic_path
+from clar_allennlp.files.archives import ARCHIVE_NAME, extract_archive, unpacked_archive
+from clar_allennlp.files.scratch import clear_leftovers
+
+
+def archive_files(path_or_url: StrPath) -> AbstractContextManager[Path]:
+    """Gives a folder with the files of an archive, of one at a URL, or of a finished run."""
+    return unpacked_archive(cached_path(path_or_url) if "://" in str(path_or_url) else path_or_url)
+
+
+@contextmanager
+def _extract_plain_files(_: Any, resolved_archive_file: str, cleanup: bool = True) -> Iterator[str]:
+    """Stands in for AllenNLP's function, which lets a member be written anywhere."""
+    folder = tempfile.mkdtemp()
+    try:
+        extract_archive(resolved_archive_file, folder)
+        yield folder
+    except BaseException:
+        cleanup = True
+        raise
+    finally:
+        if cleanup:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _load_only_tensors(load_archive: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    with only_tensors():
+        return load_archive(*args, **kwargs)
+
+
+def _archive_whole(
+    archive_model: Callable[..., Any],
+    serialization_dir: StrPath,
+    weights: str = "best.th",
+    archive_path: StrPath | None = None,
+    include_in_archive: list[str] | None = None,
+) -> str:
+    """Takes the run's extras along, and leaves no half archive after a kill or a full disk."""
+    target = Path(archive_path or serialization_dir)
+    target = target / ARCHIVE_NAME if target.is_dir() else target
+    names = list(dict.fromkeys([*(include_in_archive or []), EXTRAS_FOLDER]))
+    clear_leftovers(Path(serialization_dir, EXTRAS_FOLDER))
+    with atomic_path(target) as staged:
+        archive_model(serialization_dir, weights, staged, names)
+    return str(target)
+
+
+stop_watching()
+open_local_files_without_a_cache()
+wrap(archival, "extracted_archive", _extract_plain_files)
+wrap(archival, "load_archive", _load_only_tensors)
+wrap(archival, "archive_model", _archive_whole)

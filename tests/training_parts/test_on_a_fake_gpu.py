@@ -1,0 +1,54 @@
+"""torch's fake tensors have a device and no values, so they show mixed devices without a GPU."""
+
+import pytest
+import torch
+from allennlp.training import GradientDescentTrainer
+from allennlp.training.moving_average import ExponentialMovingAverage
+
+from clar_allennlp.training.recovery import ExactRecovery
+from clar_allennlp.training.shampoo import Shampoo
+
+fake_tensor = pytest.importorskip("torch._subclasses.fake_tensor", reason="needs torch 2")
+
+
+@pytest.fixture(autouse=True)
+def _fake_tensors():
+    with fake_tensor.FakeTensorMode(allow_non_fake_inputs=True):
+        yield
+
+
+def layer_on(device):
+    layer = torch.nn.Linear(64, 64, device=device)
+    for parameter in layer.parameters():
+        parameter.grad = torch.ones_like(parameter)
+    return layer
+
+
+def test_a_recovered_weight_average_moves_to_the_gpu(tmp_path):
+    layer = layer_on("cuda:0")
+    average = ExponentialMovingAverage(layer.named_parameters())
+    # AllenNLP reads every checkpoint onto the CPU.
+    average.load_state_dict(
+        ExponentialMovingAverage(layer_on("cpu").named_parameters()).state_dict()
+    )
+    optimizer = torch.optim.SGD(layer.parameters(), lr=1)
+    options = {"moving_average": average, "serialization_dir": tmp_path, "cuda_device": -1}
+    ExactRecovery(tmp_path).on_start(GradientDescentTrainer(layer, optimizer, [], **options))
+    average.apply()
+    average.assign_average_value()
+    state = average.state_dict()
+    tensors = [*dict(state["parameters"]).values(), *state["shadows"].values()]
+    assert {tensor.device.type for tensor in [*tensors, *state["backups"].values()]} == {"cuda"}
+
+
+@pytest.mark.parametrize("recovered", [False, True])
+def test_shampoo_keeps_its_state_on_the_gpu(recovered):
+    on_cpu, on_gpu = layer_on("cpu"), layer_on("cuda:0")
+    first, second = (Shampoo([("weight", m.weight)], "weight") for m in (on_cpu, on_gpu))
+    if recovered:
+        first.step()
+        second.load_state_dict(first.state_dict())
+    for _ in range(3):
+        second.step()
+    state = second.state[on_gpu.weight]
+    assert {state[name].device.type for name in ("momentum", "products", "root")} == {"cuda"}
