@@ -24,6 +24,11 @@ _MAX_CONFIG_BYTES = 10_000_000
 _watching = True
 
 
+def needs_this_package(config: bytes) -> bool:
+    """Whether a config, in JSON, has a model or a reader with a part of this package."""
+    return _OWN_PART.search(config) is not None
+
+
 def watch_for_own_archives(archival: Any) -> None:
     """
     Makes AllenNLP include this package before it opens or writes one of this package's archives.
@@ -58,11 +63,11 @@ def _is_own(path: Path) -> bool:
     """Reads the config of an archive or a run's folder, and extracts nothing."""
     with suppress(OSError, EOFError, tarfile.TarError, zlib.error):  # AllenNLP will report it
         if path.is_dir():
-            return bool(_OWN_PART.search((path / "config.json").read_bytes()))
+            return needs_this_package((path / "config.json").read_bytes())
         with tarfile.open(path, "r:gz") as archive:
             configs = (m for m in archive if m.isfile() and Path(m.name) == Path("config.json"))
             for config in filter(None, map(archive.extractfile, configs)):
-                return bool(_OWN_PART.search(config.read(_MAX_CONFIG_BYTES)))
+                return needs_this_package(config.read(_MAX_CONFIG_BYTES))
     return False
 
 

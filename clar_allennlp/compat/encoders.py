@@ -14,16 +14,9 @@ from transformers.utils import logging as transformers_logging
 from clar_allennlp.compat.errors import UserError
 from clar_allennlp.compat.hub import encoder_folder, weight_files
 
-BUNDLED_ENCODER = "encoder"  # the folder in a self-contained archive
-
+_NO_WEIGHTS = "weights_are_in_the_archive"  # a key of the config
 # Of the models that have a decoder too, only these run when given nothing but a text.
 _MAKE_THEIR_DECODER_INPUT = ("bart", "led", "mbart", "mvp", "plbart")
-
-
-def encoder_source(model_name: str, serialization_dir: str | None) -> str:
-    """Returns the archive's own copy of the encoder where it has one, and else `model_name`."""
-    bundled = Path(serialization_dir or "", BUNDLED_ENCODER)
-    return str(bundled) if serialization_dir and bundled.is_dir() else model_name
 
 
 @contextmanager
@@ -43,10 +36,13 @@ def _loading(source: str) -> Iterator[None]:
         transformers_logging.enable_progress_bar()
 
 
-def load_tokenizer(source: str) -> Any:
+def load_tokenizer(source: str, prefix_space: bool = True) -> Any:
     """
     Loads the fast tokenizer of a folder or of a name on the hub. Its `backend_tokenizer`, which
     may be saved and used alone, gives a single word the pieces that it has in running text.
+
+    Without `prefix_space`, that is left to transformers, as it was in version 0.1.0. A model of
+    that version must keep the pieces that it was trained on.
     """
     with _loading(source):
         folder = str(encoder_folder(source, weights=False))
@@ -59,7 +55,8 @@ def load_tokenizer(source: str) -> Any:
     # Some are saved with padding on, which would pad every word.
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.no_truncation()
-    _put_a_space_before_words(tokenizer.backend_tokenizer)
+    if prefix_space:
+        _put_a_space_before_words(tokenizer.backend_tokenizer)
     return tokenizer
 
 
@@ -93,15 +90,30 @@ def load_encoder(source: str, layers: int | None) -> Any:
     layers : How many layers to keep. None means two thirds, or all of an encoder that was cut.
     """
     with _loading(source):
-        folder = encoder_folder(source, weights=False)
-        config = AutoConfig.from_pretrained(str(folder), trust_remote_code=False)
+        config = _load_config(source)
         _refuse_unsupported(source, config)
         _cut_layers(source, config, layers)
-        encoder = _with_weights(encoder_folder(source), config)
+        if vars(config).pop(_NO_WEIGHTS, False):
+            encoder = AutoModel.from_config(config)
+        else:
+            encoder = _with_weights(encoder_folder(source), config)
     if isinstance(getattr(encoder, "pooler", None), torch.nn.Module):
         # It would get no gradient, which distributed training refuses.
         encoder.pooler = None
     return encoder.float().eval()
+
+
+def save_without_weights(source: str, folder: Path) -> None:
+    """Writes an encoder's config and tokenizer. Loaded from there, it has random weights."""
+    config = _load_config(source)
+    config.update({_NO_WEIGHTS: True})
+    config.save_pretrained(str(folder))
+    load_tokenizer(source).save_pretrained(str(folder))
+
+
+def _load_config(source: str) -> Any:
+    folder = encoder_folder(source, weights=False)
+    return AutoConfig.from_pretrained(str(folder), trust_remote_code=False)
 
 
 def _refuse_unsupported(source: str, config: Any) -> None:

@@ -2,13 +2,11 @@
 
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from allennlp.commands import train as train_command
+from allennlp.commands.train import TrainModel
 from allennlp.common import Params
-
-from clar_allennlp.compat.devices import choose_device
-from clar_allennlp.compat.wrapping import wrap
 
 
 def hide_deprecations() -> None:
@@ -18,20 +16,17 @@ def hide_deprecations() -> None:
     warnings.filterwarnings("ignore", message="User provided device_type of 'cuda'")  # with AMP off
 
 
-def train_on_a_working_device(applies: Callable[[Params], bool]) -> None:
+def before_building_a_run(change: Callable[[Params, Path], None]) -> None:
     """
-    AllenNLP takes the first GPU that it can count, even one that this torch can't use. For a
-    config to which this `applies`, the choice is `choose_device`'s. It is not stored in the run.
+    Lets `change` edit the config of each run, given with its folder. That happens in every process
+    that trains, and after the config has been stored.
     """
+    from_params = TrainModel.from_params.__func__
 
-    def choose_first(work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        params = kwargs.get("params")  # a worker of distributed training gets it by position
-        trainer = params.params.get("trainer") if params and applies(params) else None
-        if isinstance(trainer, dict) and trainer.get("type") in (None, "gradient_descent"):
-            index = trainer.get("cuda_device")
-            if index is None or (isinstance(index, int) and index >= 0):
-                device = choose_device(None if index is None else f"cuda:{index}")
-                trainer["cuda_device"] = int(device.partition(":")[2] or -1)
-        return work(*args, **kwargs)
+    def changing(cls: type, params: Params, **extras: Any) -> Any:
+        # AllenNLP calls the method a second time, once it has picked the constructor.
+        if "constructor_to_call" not in extras and "serialization_dir" in extras:
+            change(params, Path(extras["serialization_dir"]))
+        return from_params(cls, params, **extras)
 
-    wrap(train_command, "_train_worker", choose_first)
+    TrainModel.from_params = classmethod(changing)

@@ -5,7 +5,9 @@ from typing import Optional
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
-from clar_allennlp.compat.encoders import encoder_source, load_tokenizer
+from clar_allennlp.compat.encoders import load_tokenizer
+from clar_allennlp.data.stored_encoders import encoder_source
+from clar_allennlp.files.archives import is_from_first_release
 from clar_allennlp.text.pieces import PieceSplitter
 
 
@@ -24,12 +26,13 @@ class WordPieceIndexer(TokenIndexer):
     def __init__(self, model_name: str, serialization_dir: Optional[str] = None) -> None:
         super().__init__()
         self._source = encoder_source(model_name, serialization_dir)
+        self._prefix_space = not is_from_first_release(serialization_dir)
         # Loading waits, so that a missing corpus is reported first. An archive's own copy can't
         # wait: its folder is about to be deleted.
         self._splitter = None if self._source == model_name else self._load()
 
     def _load(self) -> PieceSplitter:
-        tokenizer = load_tokenizer(self._source)
+        tokenizer = load_tokenizer(self._source, self._prefix_space)
         return PieceSplitter(tokenizer.backend_tokenizer, tokenizer.unk_token_id)
 
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:

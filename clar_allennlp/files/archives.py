@@ -8,10 +8,18 @@ from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path, PurePath
 
+from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.files.errors import StrPath, UserError
 from clar_allennlp.files.scratch import scratch_folder
 
 ARCHIVE_NAME = "model.tar.gz"
+DATA_RECORD = Path(EXTRAS_FOLDER, "data.json")
+
+
+def is_from_first_release(folder: StrPath | None) -> bool:
+    """Whether version 0.1.0 began this run or wrote this unpacked archive: it recorded no data."""
+    has_config = folder is not None and Path(folder, "config.json").is_file()
+    return has_config and not Path(folder or "", DATA_RECORD).exists()
 
 
 def has_finished(run: StrPath) -> bool:

@@ -13,10 +13,10 @@ from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 
 import clar_allennlp.models.parts  # noqa: F401
 from clar_allennlp.clar.record import Record
-from clar_allennlp.compat.encoders import BUNDLED_ENCODER
 from clar_allennlp.data.archive_guards import archive_files
+from clar_allennlp.data.stored_encoders import BUNDLED_ENCODER
 from clar_allennlp.files import StrPath, UserError, atomic_output
-from clar_allennlp.files.archives import damaged_archive, finished_archive
+from clar_allennlp.files.archives import damaged_archive, finished_archive, is_from_first_release
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
@@ -62,17 +62,19 @@ def bundle_archive(path: StrPath, output: StrPath) -> None:
         raise UserError(f"{path}: this folder has no model.tar.gz")
     model = open_archive(path).model
     modules = list(model.modules())
-    encoders = [module.encoder for module in modules if isinstance(module, TransformerWordEmbedder)]
+    embedders = [module for module in modules if isinstance(module, TransformerWordEmbedder)]
     foreign = any(isinstance(module, PretrainedTransformerEmbedder) for module in modules)
-    if not isinstance(model, PolyglotSrl) or foreign or len(encoders) > 1:
+    if not isinstance(model, PolyglotSrl) or foreign or len(embedders) > 1:
         raise UserError(
             f"{path}: only polyglot_srl with one `clar.bert`, or static vectors, can be bundled"
         )
     with archive_files(path) as folder, atomic_output(output, "wb", inputs=[path]) as file:
-        for encoder in encoders:
-            encoder.transformer.save_pretrained(Path(folder, BUNDLED_ENCODER))
-            encoder.tokenizer.save_pretrained(Path(folder, BUNDLED_ENCODER))
+        for embedder in embedders:
+            # A fine-tuned encoder is in the archive already, except in version 0.1.0.
+            if is_from_first_release(folder) or not embedder.fine_tune:
+                embedder.encoder.transformer.save_pretrained(folder / BUNDLED_ENCODER)
+                embedder.encoder.tokenizer.save_pretrained(folder / BUNDLED_ENCODER)
         # Weights hardly compress, so the quickest level loses little.
         with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1) as archive:
-            for member in sorted(Path(folder).iterdir()):
+            for member in sorted(folder.iterdir()):
                 archive.add(member, arcname=member.name)

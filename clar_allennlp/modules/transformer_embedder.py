@@ -11,9 +11,10 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TokenEmbedder
 from torch.nn.utils.rnn import pad_sequence
 
-from clar_allennlp.compat.encoders import encoder_source
 from clar_allennlp.compat.onednn import has_quick_bf16
 from clar_allennlp.data.feature_cache import FeatureCache
+from clar_allennlp.data.stored_encoders import encoder_source, keep_for_the_archive
+from clar_allennlp.files.archives import is_from_first_release
 from clar_allennlp.modules.word_encoder import WordEncoder
 from clar_allennlp.text.pieces import Pieces
 from clar_allennlp.text.similar_lengths import similar_lengths
@@ -59,8 +60,10 @@ class TransformerWordEmbedder(TokenEmbedder):
         self._wants_cache = cache
         self._is_caching = False
         self._caches: dict[torch.dtype, FeatureCache] = {}
-        encoder = WordEncoder(encoder_source(model_name, serialization_dir), layers)
+        source = encoder_source(model_name, serialization_dir, frozen=not fine_tune)
+        encoder = WordEncoder(source, layers, not is_from_first_release(serialization_dir))
         if fine_tune:
+            keep_for_the_archive(model_name, serialization_dir)
             self.encoder = encoder.train()
         else:
             self.__dict__["encoder"] = encoder.requires_grad_(False)

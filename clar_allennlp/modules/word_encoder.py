@@ -28,12 +28,13 @@ class WordEncoder(torch.nn.Module):
 
     source : The name of a Hugging Face encoder, or its folder.
     layers : How many of its layers to load and run. By default, two thirds.
+    prefix_space : As for `load_tokenizer`.
     """
 
-    def __init__(self, source: str, layers: int | None = None) -> None:
+    def __init__(self, source: str, layers: int | None = None, prefix_space: bool = True) -> None:
         super().__init__()
         self.transformer = load_encoder(source, layers)
-        self.tokenizer = load_tokenizer(source)
+        self.tokenizer = load_tokenizer(source, prefix_space)
         self.splitter = PieceSplitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id)
         self.width: int = self.transformer.config.hidden_size
         prefix, suffix = special_tokens(self.tokenizer)

@@ -1,6 +1,7 @@
 """Records which data a run started with, so that it is never continued on other data."""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from allennlp.training.util import make_vocab_from_params
 
 from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.files import UserError, atomic_output, check_format_version
+from clar_allennlp.files.archives import DATA_RECORD
 from clar_allennlp.files.fingerprints import data_files, file_digest, missing_files
 from clar_allennlp.files.scratch import scratch_folder
+from clar_allennlp.training.migration import drop_self_training
 
 FORMAT_VERSION = 1
-_RECORD = Path(EXTRAS_FOLDER, "data.json")
 
 
 def record_data(config: dict[str, Any], run: Path) -> None:
@@ -24,7 +26,7 @@ def record_data(config: dict[str, Any], run: Path) -> None:
     download = not missing_files(config)
     names = [name for name in data_files(config) if download or "://" not in name]
     digests = {name: digest for name in names if (digest := _digest(name))}
-    with atomic_output(run / _RECORD) as file:
+    with atomic_output(run / DATA_RECORD) as file:
         json.dump({"format_version": FORMAT_VERSION, "sha256": digests}, file, indent=1)
 
 
@@ -32,8 +34,8 @@ def refuse_changed_data(config: dict[str, Any], run: Path) -> None:
     """Raises a `ConfigurationError` if the data is not what the run in this folder began with."""
     if not (run / "vocabulary").is_dir():
         return  # it never got as far as a model
-    if (run / _RECORD).exists():
-        recorded = _read_record(run / _RECORD)
+    if (run / DATA_RECORD).exists():
+        recorded = _read_record(run / DATA_RECORD)
         now = {name: _digest(name) for name in recorded}
         faults = [
             f"{name} has changed" if digest else f"{name} is missing"
@@ -65,11 +67,15 @@ def _read_record(path: Path) -> dict[str, str]:
 
 def _vocabulary_faults(config: dict[str, Any], run: Path) -> list[str]:
     """Version 0.1.0 recorded no digests. Its weights fit only the vocabulary that it stored."""
+    config, namespaces = deepcopy(config), "*.txt"
+    if drop_self_training(config, run):
+        del config["vocabulary"]
+        namespaces = "*_labels.txt"  # to which the dropped files added nothing
     with scratch_folder() as folder:
-        make_vocab_from_params(Params(config).duplicate(), folder)
+        make_vocab_from_params(Params(deepcopy(config)), folder)
         changed = [
             stored.stem
-            for stored in sorted((run / "vocabulary").glob("*.txt"))
+            for stored in sorted((run / "vocabulary").glob(namespaces))
             if stored.stem != "non_padded_namespaces"
             and not _same_entries(stored, folder / "vocabulary" / stored.name)
         ]

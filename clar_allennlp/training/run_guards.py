@@ -1,8 +1,8 @@
 """
 Importing this module adds this package's checks to `allennlp train`.
 
-They apply to a run that has a `polyglot_srl` part, or the `clar` or `exact_recovery` callback.
-A model of another project trains as it always did.
+They apply to a run whose model, reader or callbacks have a part of this package. Any other run
+trains as it always did.
 """
 
 import json
@@ -20,23 +20,32 @@ from allennlp.training import GradientDescentTrainer
 from allennlp.training import util as training_util
 
 import clar_allennlp.data.archive_guards  # noqa: F401
+from clar_allennlp.compat.archives import needs_this_package
+from clar_allennlp.compat.devices import choose_device
 from clar_allennlp.compat.recovery import ensure_callback
-from clar_allennlp.compat.train_command import hide_deprecations, train_on_a_working_device
+from clar_allennlp.compat.train_command import before_building_a_run, hide_deprecations
 from clar_allennlp.compat.wrapping import wrap
 from clar_allennlp.files import StrPath
-from clar_allennlp.files.archives import ARCHIVE_NAME, has_finished, recovery_command
+from clar_allennlp.files.archives import (
+    ARCHIVE_NAME,
+    has_finished,
+    is_from_first_release,
+    recovery_command,
+)
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.training.data_record import record_data, refuse_changed_data
+from clar_allennlp.training.migration import drop_self_training
 from clar_allennlp.training.recovery import ExactRecovery
 
 logger = logging.getLogger(__name__)
 
-_OWN_PART = re.compile(r'"(polyglot_srl|exact_recovery)"|"type": "clar"')
+_OWN_CALLBACK = re.compile(r'"exact_recovery"|"type": "clar"')
 _NAMED_DIFFERENCES = 5
 
 
 def _is_own(params: Params) -> bool:
-    return bool(_OWN_PART.search(json.dumps(params.as_dict(quiet=True), default=str)))
+    config = json.dumps(params.as_dict(quiet=True), default=str)
+    return needs_this_package(config.encode()) or bool(_OWN_CALLBACK.search(config))
 
 
 def _check_before_recovering(
@@ -87,6 +96,20 @@ def _record_data_in_a_new_folder(
         record_data(params.as_dict(quiet=True), run)
 
 
+def _fit_to_this_release_and_machine(params: Params, run: Path) -> None:
+    if not _is_own(params):
+        return
+    if is_from_first_release(run):
+        drop_self_training(params.params, run)
+    trainer = params.params.get("trainer")
+    if isinstance(trainer, dict) and trainer.get("type") in (None, "gradient_descent"):
+        # AllenNLP takes the first GPU that it can count, even one that this torch can't use.
+        index = trainer.get("cuda_device")
+        if index is None or (isinstance(index, int) and index >= 0):
+            device = choose_device(None if index is None else f"cuda:{index}")
+            trainer["cuda_device"] = int(device.partition(":")[2] or -1)
+
+
 def _train_srl_recoverably(train: Callable[..., Any], trainer: GradientDescentTrainer) -> Any:
     """Goes by the model and not by the config, since those of version 0.1.0 lack the callback."""
     if isinstance(trainer.model, PolyglotSrl):
@@ -107,7 +130,7 @@ def _drop_an_interrupts_archive(finish: Callable[..., None], loop: Any, metrics:
 
 
 hide_deprecations()
-train_on_a_working_device(_is_own)
+before_building_a_run(_fit_to_this_release_and_machine)
 wrap(train_command, "train_model", _check_before_recovering)
 wrap(training_util, "create_serialization_dir", _record_data_in_a_new_folder)
 wrap(GradientDescentTrainer, "train", _train_srl_recoverably)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -8,7 +9,9 @@ from allennlp.models.archival import archive_model, load_archive
 
 import clar_allennlp.plugin  # noqa: F401
 from clar_allennlp.cli.main import main
+from clar_allennlp.inference.labeller import Labeller
 from tests.stand_ins import sample_file
+from tests.training import Code, experiment, train
 
 
 @pytest.mark.parametrize("kind", ["parent", "absolute", "link"])
@@ -115,3 +118,16 @@ def test_a_damaged_run_is_named(tmp_path, tiny_run, capsys, damage, message):
     error = capsys.readouterr().err
     assert f"clar label: error: {run}: " in error
     assert message in error
+
+
+def test_a_fine_tuned_archive_needs_no_original_encoder(tmp_path, tiny_bert):
+    encoder = shutil.copytree(tiny_bert, tmp_path / "encoder")
+    embedder = Code(f"clar.bert({json.dumps(str(encoder))}, fine_tune=true)")
+    run = train(experiment(embedder=embedder, method="polyglot", epochs=1), tmp_path / "run")
+    request = [{"words": ["Sie", "gab", "ihm", "das", "Buch"], "predicates": [1]}]
+    shutil.rmtree(encoder)
+    answers = Labeller.load(run / "model.tar.gz").label(request, "de")
+    assert main(["bundle", str(run), "--output", str(tmp_path / "bundle.tar.gz")]) == 0
+    assert Labeller.load(tmp_path / "bundle.tar.gz").label(request, "de") == answers
+    loaded = load_archive(run / "model.tar.gz").model.state_dict()
+    torch.testing.assert_close(loaded, torch.load(run / "best.th"), rtol=0, atol=0)

@@ -17,6 +17,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, tr
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer
+from clar_allennlp.data.word_pieces import WordPieceIndexer
 from clar_allennlp.files import UserError
 
 TEXT = "the teacher didn't give 12 Bücher to a well-known child"
@@ -78,6 +79,16 @@ def test_a_word_has_the_pieces_that_it_has_in_running_text(tmp_path, make, class
         alone = Tokenizer.from_str(load_tokenizer(str(folder)).backend_tokenizer.to_str())
         options = {"is_pretokenized": True, "add_special_tokens": False}
         assert [i for word in TEXT.split() for i in alone.encode([word], **options).ids] == expected
+
+
+def test_a_model_of_the_first_release_keeps_the_pieces_that_it_was_trained_on(tmp_path, tiny_run):
+    original, trainer = byte_level()
+    original.train_from_iterator([f"a {TEXT}"] * 3, trainer)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=original).save_pretrained(tmp_path)
+    released = Path(__file__).parents[1] / "stored" / "killed_run"
+    for run, text in (released, "teacher"), (tiny_run, " teacher"):
+        pieces = WordPieceIndexer(str(tmp_path), str(run)).split(["teacher"])["piece_ids"]
+        assert pieces == original.encode(text).ids
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from allennlp.data.data_loaders import SimpleDataLoader
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.moving_average import ExponentialMovingAverage
 
@@ -32,8 +33,9 @@ def test_a_recovered_weight_average_moves_to_the_gpu(tmp_path):
         ExponentialMovingAverage(layer_on("cpu").named_parameters()).state_dict()
     )
     optimizer = torch.optim.SGD(layer.parameters(), lr=1)
+    loader = SimpleDataLoader([], 1)
     options = {"moving_average": average, "serialization_dir": tmp_path, "cuda_device": -1}
-    ExactRecovery(tmp_path).on_start(GradientDescentTrainer(layer, optimizer, [], **options))
+    ExactRecovery(tmp_path).on_start(GradientDescentTrainer(layer, optimizer, loader, **options))
     average.apply()
     average.assign_average_value()
     state = average.state_dict()

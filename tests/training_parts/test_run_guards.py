@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from allennlp import commands
 from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer
@@ -93,6 +94,23 @@ def test_a_released_checkpoint_is_checked_by_its_vocabulary(released_config):
     with pytest.raises(ConfigurationError, match="vocabulary of .*de.train.conll09.* differs"):
         train(released_config, "killed_run", recover=True)
     assert snapshot("killed_run") == before
+
+
+def test_a_released_run_with_self_training_goes_on_without_it(released_config, caplog):
+    reference = train(released_config, shutil.copytree("killed_run", "plain"), recover=True)
+    config = released_config
+    config["train_data_path"]["de"].append({"path": "de.dev.conll09", "unlabelled": True})
+    config["data_loader"]["first_epochs"]["de:unlabelled"] = 3
+    config["data_loader"]["factors"]["de:unlabelled"] = 2.5
+    config["trainer"]["callbacks"].insert(0, {"type": "self_training", "first_epoch": 3})
+    Path("killed_run/config.json").write_text(json.dumps(config))
+    state = torch.load("killed_run/training_state_e3_b0.th")
+    state["callbacks"].insert(0, {"syntax.weight": torch.zeros(1)})  # the teacher's weights
+    torch.save(state, "killed_run/training_state_e3_b0.th")
+    run = train(config, "killed_run", recover=True)
+    assert "goes on without de.dev.conll09" in caplog.text
+    torch.testing.assert_close(*(torch.load(r / "best.th") for r in (run, reference)))
+    assert Labeller.load(run).label(["Sie kam."], "de")
 
 
 def test_a_run_with_vectors_and_no_digests_recovers(config):
