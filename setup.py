@@ -45,7 +45,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
-    package_data={"clar_allennlp": ["reports/*.html"]},
+    package_data={"clar_allennlp": ["py.typed", "reports/*.html"]},
     install_requires=[
         *[
             "cvxopt",
@@ -69,6 +69,9 @@ setup(
         *[f"{name}; python_version < '3.11'" for name in ALLENNLP],
         *[f"{name}; python_version >= '3.11'" for name in IMPORTED_BY_ALLENNLP],
     ],
-    entry_points={"console_scripts": ["clar = clar_allennlp.cli.main:main"]},
+    entry_points={
+        "console_scripts": ["clar = clar_allennlp.cli.main:main"],
+        "spacy_factories": ["clar = clar_allennlp.labelling.spacy_factory:make_component"],
+    },
     cmdclass={"build_py": BuildWithHook},
 )

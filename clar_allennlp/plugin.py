@@ -8,3 +8,6 @@ import clar_allennlp.models.parts
 import clar_allennlp.training.cache_filling
 import clar_allennlp.training.run_guards
 import clar_allennlp.training.shampoo
+from clar_allennlp.compat.predict_command import hand_over_files
+
+hand_over_files()

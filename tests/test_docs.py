@@ -71,7 +71,6 @@ def test_the_commands_of_a_page(after_the_demo, page):
     ("page", "outcome"),
     [
         ("data", "len([*read_corpus('short.jsonl')]) == 50"),
-        ("prediction", "answers[0]['words'][2] == 'gab'"),
         ("own-model", "Matcher.by_name('cosine') is CosineMatcher"),
         ("alignment", "len(records) == 50"),
     ],
@@ -80,6 +79,17 @@ def test_the_python_of_a_page(after_the_demo, page, outcome):
     names = {}
     exec(snippets(f"docs/{page}.md", "python")[0], names)
     assert eval(outcome, names)
+
+
+def test_every_snippet_of_the_python_page(after_the_demo):
+    names = {}
+    exec("".join(snippets("docs/python.md", "python")), names)
+    assert names["answers"][0]["words"][2] == "gab"
+    assert names["scores"].semantic.f1 > 0.3
+    assert (names["written"], names["faults"]) == ([Path("out/story.jsonl")], [])
+    assert Path("aligned.jsonl").stat().st_size and Path("projected.conll09").stat().st_size
+    assert [frame["predicate"].text for frame in names["doc"]._.frames] == ["gab"]
+    assert [verb["verb"] for verb in names["verbs"]] == ["wrote"]
 
 
 def test_the_example_sweep(after_the_demo):

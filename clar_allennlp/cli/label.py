@@ -1,94 +1,92 @@
-"""`clar label`: find predicates, senses and roles in text or in a corpus file."""
+"""`clar label`: find predicates, senses and roles in text or in corpus files."""
 
 import argparse
-import json
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
+import sys
 
 from clar_allennlp.cli.options import Subparsers, add_encoding
-from clar_allennlp.corpus import write_corpus
-from clar_allennlp.corpus.writing import format_suffix
-from clar_allennlp.files import UserError, atomic_output
-from clar_allennlp.text.requests import INPUT_FORMATS, Request, read_requests
-
-_VIEWS = {".jsonl": "jsonl", ".html": "html"}
+from clar_allennlp.files import CorpusError, UserError
+from clar_allennlp.labelling.destinations import SUFFIXES
+from clar_allennlp.text.requests import INPUT_FORMATS
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Add the command and its options."""
     summary = "label text or a corpus with a trained archive"
     parser = subparsers.add_parser("label", help=summary, description=summary)
     parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, or a run's folder")
     parser.add_argument(
-        "input",
+        "inputs",
         metavar="IN",
-        nargs="?",
-        default="-",
-        help="plain text, JSON Lines, CoNLL-U or CoNLL-2009 (default: standard input)",
+        nargs="*",
+        default=["-"],
+        help="plain text, JSON Lines or corpus files, or folders of them (default: standard input)",
     )
-    parser.add_argument("--language", metavar="L", help="for input that names none")
+    parser.add_argument("--language", metavar="L", help="the language of input that names none")
+    parser.add_argument(
+        "--labels", metavar="L", help="use this language's roles, whatever the input's language"
+    )
     parser.add_argument(
         "--output",
         metavar="OUT",
         default="-",
-        help="the extension picks the format: .jsonl, .conll09, .conllu or .html "
-        "(default: a readable view on standard output)",
+        help="a file, whose extension picks the format: .jsonl, .conll09, .conllu, .conllup or "
+        ".html; or DIR/, for one file for each input (default: a readable view on standard output)",
     )
     parser.add_argument(
         "--from",
         dest="input_format",
         choices=INPUT_FORMATS,
-        help="by default the content tells; `text` splits lines into sentences, `lines` doesn't, "
-        "and `words` splits only at spaces",
+        help="by default the content tells; `text` finds the sentences, `lines` has one on each "
+        "line, and `words` has too and is split only at spaces",
     )
     parser.add_argument(
-        "--to", choices=("view", "jsonl", "conll", "html"), help="for standard output"
+        "--to",
+        dest="output_format",
+        choices=SUFFIXES,
+        help="the output's format; up1 is UP 1.0's layout, and srl_bert is allennlp-models' JSON",
     )
-    parser.add_argument("--fast", action="store_true", help="run the encoder in 8 bits on a CPU")
-    parser.add_argument("--verbs-only", action="store_true", help="find only verbal predicates")
     parser.add_argument(
-        "--find-predicates", action="store_true", help="ignore the predicates marked in the input"
+        "--device", metavar="cpu|cuda:N", help="where to run (default: a GPU, if one works)"
     )
+    for name, text in {
+        "--fast": "run faster on a CPU, for a little accuracy",
+        "--verbs-only": "find only verbal predicates",
+        "--find-predicates": "ignore the predicates marked in the input",
+        "--ignore-trees": "work from the words, even where the input has trees and tags",
+        "--keep-going": "report bad sentences and files, label the rest, and exit with status 1",
+    }.items():
+        parser.add_argument(name, action="store_true", help=text)
     add_encoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Label the inputs, and print each fault that `--keep-going` passes over."""
     from tqdm import tqdm
 
-    # Mistakes in the paths show before the slow imports.
-    view = args.to or "view"
-    if args.output != "-":
-        if args.to is not None:
-            raise UserError("--to is for standard output; a file's extension picks its format")
-        view = _VIEWS.get(format_suffix(args.output, also=[".html"]), "conll")
-    if args.input != "-":
-        Path(args.input).stat()
-    from clar_allennlp.inference.labeller import Labeller
+    from clar_allennlp.labelling.files import label_files
 
-    labeller = Labeller.load(args.archive, fast=args.fast, verbs_only=args.verbs_only)
-    language = args.language or labeller.only_language
-    if language is not None:
-        labeller.label_set(language)
-    requests = read_requests(args.input, language, args.input_format, args.encoding)
-    if args.find_predicates:
-        requests = (
-            replace(r, sentence=replace(r.sentence, frames=[]), predicates_given=False)
-            for r in requests
-        )
-    quiet = True if args.output == "-" else None  # None hides the bar unless on a terminal
-    answers = tqdm(labeller.stream(requests, args.input), unit=" sentences", disable=quiet)
-    _write(iter(answers), view, args.output, [args.input, args.archive])
+    faults = 0
 
+    def print_fault(error: CorpusError) -> None:
+        nonlocal faults
+        faults += 1
+        tqdm.write(f"clar label: skipped: {error}", file=sys.stderr)
 
-def _write(answers: Iterator[Request], view: str, path: str, inputs: list[str]) -> None:
-    from clar_allennlp.reports.frames import format_for_terminal, write_frames_page
-
-    sentences = (answer.sentence for answer in answers if answer.sentence.words)
-    if view == "conll":
-        write_corpus(sentences, path, inputs=inputs)
-    elif view == "html":
-        write_frames_page(sentences, path, inputs)
-    else:
-        records = (json.dumps(answer.to_json(), ensure_ascii=False) + "\n" for answer in answers)
-        with atomic_output(path, inputs=inputs) as file:
-            file.writelines(records if view == "jsonl" else map(format_for_terminal, sentences))
+    label_files(
+        args.archive,
+        args.inputs,
+        args.output,
+        language=args.language,
+        input_format=args.input_format,
+        output_format=args.output_format,
+        encoding=args.encoding,
+        find_predicates=args.find_predicates,
+        on_error=print_fault if args.keep_going else None,
+        fast=args.fast,
+        verbs_only=args.verbs_only,
+        device=args.device,
+        labels=args.labels,
+        ignore_trees=args.ignore_trees,
+    )
+    if faults:
+        raise UserError(f"{faults:,} bad sentence(s) or file(s) skipped; the rest is labelled")

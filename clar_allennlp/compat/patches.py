@@ -183,17 +183,3 @@ def _notice_this_packages_archives(module: Any) -> Iterator[None]:
     from clar_allennlp.compat.archives import watch_for_own_archives
 
     watch_for_own_archives(module)
-
-
-@_around("allennlp.commands.predict")
-def _let_a_predictor_read_ahead(module: Any) -> Iterator[None]:
-    """One with `read_ahead` gets at least so many lines at once, and sorts them into batches."""
-    yield
-    run = module._PredictManager.run
-
-    def reading_ahead(self: Any) -> None:
-        if self._input_file != "-" and self._dataset_reader is None:
-            self._batch_size = max(self._batch_size, getattr(self._predictor, "read_ahead", 1))
-        run(self)
-
-    module._PredictManager.run = reading_ahead

@@ -48,6 +48,15 @@ class CorpusFile:
         """Whether only its trees are wanted, so that it needs no roles."""
         return set(self.teaches) == {"tree"}
 
+    def all_sentences(self) -> Iterator[Sentence]:
+        """Yields every sentence of the file, whatever it can teach and whatever the limits."""
+        path, words = local_path(self.path), self.words and local_path(self.words)
+        try:
+            yield from read_corpus(path, words=words, encoding=self.encoding)
+        except CorpusError as error:  # a download's own name would mean nothing to the user
+            name = self.path if error.path == path else error.path
+            raise CorpusError(name, error.line, error.cause) from None
+
     def read(self, read_before: int = 0) -> list[Sentence]:
         """
         Returns the sentences that can teach: the annotated ones, or a treebank's with a tree.
@@ -60,14 +69,8 @@ class CorpusFile:
         most = min((limit for limit in limits if limit is not None), default=None)
         if most == 0 and read_before:
             return []
-        path, words = local_path(self.path), self.words and local_path(self.words)
-        corpus = read_corpus(path, words=words, encoding=self.encoding)
-        useful = (s for s in corpus if (s.heads if self.is_treebank else s.annotated))
-        try:
-            kept = list(islice(islice(useful, self.skip_sentences, None), most))
-        except CorpusError as error:  # a download's own name would mean nothing to the user
-            name = self.path if error.path == path else error.path
-            raise CorpusError(name, error.line, error.cause) from None
+        useful = (s for s in self.all_sentences() if (s.heads if self.is_treebank else s.annotated))
+        kept = list(islice(islice(useful, self.skip_sentences, None), most))
         if self.is_treebank and not kept:
             raise CorpusError(self.path, None, "no sentence with a tree (HEAD) was read from it")
         cut_short = read_before and len(kept) == most

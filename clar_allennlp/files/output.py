@@ -36,7 +36,7 @@ def atomic_output(
         with _open_output(target, mode, compression) as file:
             yield file
         return
-    _refuse_inputs(target, inputs)
+    refuse_inputs(target, inputs)
     with atomic_path(path) as staged, _open_output(staged, mode, compression) as file:
         yield file
 
@@ -97,7 +97,8 @@ def _open_output(path: Path, mode: str, compression: str | None) -> IO[Any]:
     return xopen(path, "wt", threads=0, newline="\n", format=compression)
 
 
-def _refuse_inputs(target: Path, inputs: Iterable[StrPath | None]) -> None:
+def refuse_inputs(target: Path, inputs: Iterable[StrPath | None]) -> None:
+    """Raises UserError if `target` is one of `inputs`, or a file in a folder among them."""
     for source in filter(None, inputs):
         other = Path("/dev/stdin" if source == "-" else source)
         # An input folder is a run's. A page about it may be written there again.

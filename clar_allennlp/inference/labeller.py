@@ -6,6 +6,8 @@ from typing import Any
 
 from more_itertools import constrained_batches
 
+from clar_allennlp.corpus import Sentence
+from clar_allennlp.corpus.faults import ErrorHandler, report
 from clar_allennlp.decoding.example import Example, Predicates
 from clar_allennlp.decoding.label_set import LabelSet, choose_label_set
 from clar_allennlp.files import CorpusError, StrPath, UserError
@@ -84,43 +86,76 @@ class Labeller:
     def label(
         self, sentences: Iterable[SentenceInput], language: str | None = None
     ) -> list[dict[str, Any]]:
-        """Each sentence is text, a list of words, or the predictor's JSON input."""
-        if isinstance(sentences, str | dict):
+        """
+        Labels sentences, in batches of similar length.
+
+        # Parameters
+
+        sentences : Each is raw text, a list of words, a JSON record with `sentence` or `words`, or
+            a `Sentence` from `read_corpus`. Predicates that it marks are kept, and no others found.
+        language : The language of those that name none.
+
+        # Returns
+
+        One JSON record for each sentence, in order, as `write_corpus` takes them.
+        """
+        if isinstance(sentences, str | dict | Sentence):
             raise UserError("`sentences` is a list: write [sentence] for one")
         requests = (make_request(s, language or self.only_language) for s in sentences)
         return [answer.to_json() for answer in self.stream(requests)]
 
     def stream(
-        self, requests: Iterable[Request], source: StrPath | None = None
+        self,
+        requests: Iterable[Request],
+        source: StrPath | None = None,
+        on_error: ErrorHandler | None = None,
     ) -> Iterator[Request]:
-        """The requests in order, with frames. Errors name their line in the file `source`."""
-        pairs = ((request, self._example(request, source)) for request in requests)
+        """
+        Yields the requests in order, with their frames. Memory does not grow with their number.
+
+        # Parameters
+
+        requests : The sentences to label.
+        source : The file that they come from, so that an error can name it and the line.
+        on_error : With `source`, it is told of each sentence that the model can't label, such as
+            one in an unknown language, which is then left out.
+        """
         windows = constrained_batches(
-            pairs, _WINDOW_WORDS, get_len=lambda pair: len(pair[0].sentence.words) + 1
+            self._with_examples(requests, source, on_error),
+            _WINDOW_WORDS,
+            get_len=lambda pair: len(pair[0].sentence.words) + 1,
         )
         for window in windows:
-            answers = iter(self.engine.label([e for _, e in window if e.sentence.words]))
+            answers = iter(self.engine.label([example for _, example in window if example]))
             for request, example in window:
-                sentence = next(answers) if example.sentence.words else example.sentence
-                yield replace(request, sentence=sentence)
+                yield replace(request, sentence=next(answers)) if example else request
 
-    def _example(self, request: Request, source: StrPath | None) -> Example:
-        sentence = request.sentence
-        try:
-            labels = self.label_set(request.language)
-            if not request.predicates_given and sentence.words:
-                labels.require_finder()
-            columns = self.engine.rules.columns(sentence)
-        except UserError as error:
-            if source is None:
-                raise
-            raise CorpusError(source, sentence.line, str(error)) from None
+    def _with_examples(
+        self, requests: Iterable[Request], source: StrPath | None, on_error: ErrorHandler | None
+    ) -> Iterator[tuple[Request, Example | None]]:
+        for request in requests:
+            try:
+                example = self._example(request)
+            except UserError as error:
+                if source is None:
+                    raise
+                report(CorpusError(source, request.sentence.line, str(error)), on_error)
+            else:
+                yield request, example
+
+    def _example(self, request: Request) -> Example | None:
+        """Returns what the model sees of a request, or None if it has no words."""
+        labels = self.label_set(request.language)
+        if not request.sentence.words:
+            return None
+        if not request.predicates_given:
+            labels.require_finder()
         found: Predicates = "verbs" if self.verbs_only else "all"
         return Example(
             request.language,
             labels.name,
-            sentence,
-            columns,
+            request.sentence,
+            self.engine.rules.columns(request.sentence),
             predicates="given" if request.predicates_given else found,
             uses_tree=not self.ignore_trees,
         )

@@ -2,44 +2,17 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from more_itertools import map_reduce
-
-from clar_allennlp.corpus import Frame, Sentence
+from clar_allennlp.corpus import Sentence
+from clar_allennlp.decoding.stretches import Stretch, stretches
 from clar_allennlp.files import StrPath
-from clar_allennlp.reports.pages import write_page
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey these
 
 
-class Stretch(NamedTuple):
-    text: str
-    label: str = ""
-    score: float | None = None
-    is_predicate: bool = False
-
-
-def stretches(words: list[str], frame: Frame) -> Iterator[Stretch]:
-    """The sentence, cut at the edges of the predicate and the arguments."""
-    own = (frame.predicate, frame.predicate)
-    spans = map_reduce(frame.arguments, lambda argument: argument.span or (argument.head,) * 2)
-    done = 0
-    for first, last in sorted({own, *spans}):
-        arguments = spans.get((first, last), [])
-        is_predicate = (first, last) == own
-        labels = [frame.sense or "?"] * is_predicate + [argument.role for argument in arguments]
-        if done < first:
-            yield Stretch(" ".join(words[done:first]))
-        score = arguments[0].score if arguments else None
-        yield Stretch(" ".join(words[first : last + 1]), "|".join(labels), score, is_predicate)
-        done = last + 1
-    if done < len(words):
-        yield Stretch(" ".join(words[done:]))
-
-
 def format_for_terminal(sentence: Sentence) -> str:
+    """Return the sentence, and under it each frame with a line for each of its arguments."""
     lines = [" ".join(sentence.words)]
     for frame in sentence.frames:
         lines.append(f"  {frame.sense}  ({sentence.words[frame.predicate]})")
@@ -56,6 +29,9 @@ def format_for_terminal(sentence: Sentence) -> str:
 def write_frames_page(
     sentences: Iterable[Sentence], path: StrPath, inputs: Iterable[StrPath | None] = ()
 ) -> None:
+    """Write one HTML page that highlights each frame. It never replaces one of `inputs`."""
+    from clar_allennlp.reports.pages import write_page  # other outputs start without Jinja
+
     values = {"sentences": sentences, "stretches": stretches, "colour": _colour}
     write_page("frames.html", path, inputs, title="Semantic roles", **values)
 

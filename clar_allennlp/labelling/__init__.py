@@ -1,0 +1,1 @@
+"""Labels what users have, end to end: files, folders and spaCy documents."""
