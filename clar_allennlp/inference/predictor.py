@@ -141,8 +141,9 @@ class PolyglotSrlPredictor(Predictor):
             answers = self._labeller.stream(requests, file.path)
             yield from (next(answers).with_language() if s.annotated else s for s in sentences)
 
-    def refuse_as_output(self, data_path: Any, output_file: StrPath | None) -> None:
+    @staticmethod
+    def refuse_as_output(data_path: Any, output_file: StrPath | None) -> None:
         """Raise UserError if the file is one of those that `data_path` names."""
         if output_file is not None:
-            for _, file in corpus_files(data_path, self._dataset_reader.target):
+            for _, file in corpus_files(data_path, default_language="any"):
                 refuse_inputs(Path(output_file), [file.path, file.words])

@@ -80,7 +80,7 @@ def label_files(
             yield from answers(path)
 
     written = []
-    protected = [] if isinstance(archive, Labeller) else [archive]
+    protected = [labeller.archive]
     # `None` hides the bar unless standard error is a terminal.
     with tqdm(unit=" sentences", disable=True if output == "-" else None) as progress:
         for destination in destinations:
@@ -124,10 +124,10 @@ def _reporting(path: StrPath, on_error: ErrorHandler | None) -> Iterator[None]:
 
 
 def _write(
-    sentences: Iterable[Sentence], destination: Destination, protected: list[StrPath]
+    sentences: Iterable[Sentence], destination: Destination, protected: list[StrPath | None]
 ) -> None:
-    path, output_format, inputs = destination
-    inputs = [*inputs, *protected]
+    path, output_format, sources = destination
+    inputs = [*sources, *protected]
     visible = (sentence for sentence in sentences if sentence.words)
     if output_format == "html":
         write_frames_page(visible, path, inputs)
