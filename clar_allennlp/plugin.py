@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 import clar_allennlp.clar.callback
+import clar_allennlp.clar.fitted_start
 import clar_allennlp.data.batching
 import clar_allennlp.inference.predictor
 import clar_allennlp.models.parts

@@ -42,11 +42,15 @@ def in_target_labels(
 
 
 def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str]:
-    """Maps each paired source label to its closest target label, which the record lists first."""
+    """Maps each paired source label to its closest target label."""
     record = read_record(archive)
     for link in record.links if record else []:
-        if (link["source"], link["target"]) == (source, target) and link["pairs"]:
-            return {pair["source"]: pair["target"] for pair in reversed(link["pairs"])}
+        if (link["source"], link["target"]) == (source, target) and (
+            # A pair that lost to one with another source still says what this source's label means.
+            pairs := link["pairs"] + link["outdone"]
+        ):
+            pairs.sort(key=lambda pair: pair["cost"])
+            return {pair["source"]: pair["target"] for pair in reversed(pairs)}
     raise UserError(f"{archive}: CLAR paired no labels from {source} to {target} in this model")
 
 

@@ -1,23 +1,26 @@
-"""The trainer callback that matches labels after a warm-up, and then adds CLAR's loss."""
+"""The trainer callback that says when CLAR does what: warm up, match, start, then penalise."""
 
 import logging
-import math
-import statistics
-from typing import Any, Optional
+from typing import Any, Optional, Union
 
 import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.training import GradientDescentTrainer, TrainerCallback
+from torch.utils.hooks import RemovableHandle
 
-from clar_allennlp.clar.heads import HeadLocation, head_error
-from clar_allennlp.clar.link import Link
+from clar_allennlp.clar.given_pairs import add_given_pairs
+from clar_allennlp.clar.heads import HeadLocation, find_heads
+from clar_allennlp.clar.history import History
+from clar_allennlp.clar.loss import ClarLoss
 from clar_allennlp.clar.matchers import Matcher, Pair, WeightMatcher
-from clar_allennlp.clar.record import Record
+from clar_allennlp.clar.matching import match_target, needs_matcher
+from clar_allennlp.clar.observation import observe, observing_once
+from clar_allennlp.clar.pairing import HeadPairing
+from clar_allennlp.clar.penalties import Penalty, RowPenalty
 from clar_allennlp.clar.starts import HeadStart
 from clar_allennlp.clar.transforms import Transform
 from clar_allennlp.compat import trainer as internals
-from clar_allennlp.compat.distributed import from_every_process
 
 logger = logging.getLogger(__name__)
 
@@ -25,21 +28,34 @@ logger = logging.getLogger(__name__)
 @TrainerCallback.register("clar")
 class ClarCallback(TrainerCallback):
     """
-    The defaults are the paper's method. The transforms live here and not in the model, so the
-    trained model is an ordinary one.
+    Pairs the labels of a model's target heads with those of its source heads after a warm-up, and
+    from then on adds a penalty on the pairs to the loss.
+
+    The defaults are the paper's method. Nothing of CLAR enters the model, so the trained model is
+    an ordinary one. The pairs are written beside it, as a `Record`.
 
     # Parameters
 
-    start : Sets each target head from its pairs, just after matching.
-    warmup_epochs : Epochs before matching. None of them can be the best epoch.
-    weight : The paper's λ.
-    learning_rate : That of the transforms' own Adam.
+    source : The head that has plenty of data, or a list of such heads.
+    targets : The heads that learn from the sources.
+    matcher : Finds the pairs. By default, it compares the heads' rows.
+    transform : Maps a target's rows to a source's before the penalty. By default, it is affine.
+    start : Sets each target head from its pairs, just after matching. By default, nothing does.
+    warmup_epochs : The number of epochs before matching. None of them can be the best epoch.
+    weight : The factor on the penalty, the paper's λ.
+    learning_rate : The rate of the transforms' own Adam.
+    penalty : What the pairs add to the loss. By default, the squared distance between their rows.
+    pairs : For each target's name, the pairs that the user knows: a mapping from target label to
+        source label, or the path of a table of them. The matcher pairs the other labels.
+    encoding : The encoding of those tables.
+    source_only_warmup : Whether the targets' heads pass no gradient during the warm-up.
+    match_every_epoch : Whether to match anew after each later epoch, ahead of its validation.
     """
 
     def __init__(
         self,
         serialization_dir: str,
-        source: HeadLocation,
+        source: Union[HeadLocation, list[HeadLocation]],
         targets: list[HeadLocation],
         matcher: Optional[Matcher] = None,
         transform: Optional[Lazy[Transform]] = None,
@@ -47,25 +63,35 @@ class ClarCallback(TrainerCallback):
         warmup_epochs: int = 2,
         weight: float = 0.1,
         learning_rate: float = 1e-3,
+        penalty: Optional[Penalty] = None,
+        pairs: Optional[dict[str, Any]] = None,
+        encoding: str = "utf-8",
+        source_only_warmup: bool = False,
+        match_every_epoch: bool = False,
     ) -> None:
         super().__init__(serialization_dir)
-        self._source, self._targets = source, targets
+        self._sources = source if isinstance(source, list) else [source]
+        self._targets = targets
         self._matcher = matcher or WeightMatcher()
         self._transform = transform or Lazy(Transform)
         self._start = start
         self._warmup_epochs = warmup_epochs
         self._weight = weight
         self._learning_rate = learning_rate
-        self.links: list[Link] = []
+        self._penalty = penalty or RowPenalty()
+        self._given, self._encoding = pairs or {}, encoding
+        self._source_only_warmup = source_only_warmup
+        self._match_every_epoch = match_every_epoch
+        self._expects_pairs = self._matcher.keep != 0 or any(self._given.values())
+        self._by_target: list[list[HeadPairing]] = []
+        self._history = History()
+        self._warmup_hooks: list[RemovableHandle] = []
         self._recovered: dict[str, Any] = {}
-        self._step_penalties: list[float] = []
-        self._epoch_penalties: dict[str, float] = {}
-        self._kept_links: list[dict[str, Any]] = []
-        self._kept_arrays: dict[str, torch.Tensor] = {}
 
     @property
-    def _active(self) -> bool:
-        return any(link.pairs for link in self.links)
+    def pairings(self) -> list[HeadPairing]:
+        """Lists each target with each source, once training has started."""
+        return [pairing for pairings in self._by_target for pairing in pairings]
 
     def on_start(
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
@@ -76,77 +102,75 @@ class ClarCallback(TrainerCallback):
                 f"CLAR would never start: `warmup_epochs` is {self._warmup_epochs}, "
                 f"and `num_epochs` is {internals.total_epochs(trainer)}."
             )
-        self._build_links(trainer)
-        for link in self.links:
-            self._matcher.check(link.source, link.target)
-        # Inside the model's forward, the penalty is seen by DDP, accumulation and AMP alike.
-        self._hook = trainer.model.register_forward_hook(self._add_penalty)
-        internals.clip_with_the_model(trainer, self._transforms, self._fill_transform_gradients)
+        self._build_pairings(trainer)
+        self._loss = ClarLoss(
+            trainer,
+            self.pairings,
+            self._penalty,
+            self._weight,
+            self._learning_rate,
+            on_step=self._history.add_penalty,
+        )
+        if self._source_only_warmup and internals.recovered_epochs(trainer) < self._warmup_epochs:
+            self._warmup_hooks = [pairings[0].target.mute() for pairings in self._by_target]
+        if self._match_every_epoch:
+            internals.before_validation(trainer, lambda epoch: self._match_again(trainer, epoch))
         if self._recovered:
             self._restore(self._recovered)
         elif self._warmup_epochs == 0:
-            self._match(trainer)
+            self._end_warmup(trainer)
 
-    def _build_links(self, trainer: GradientDescentTrainer) -> None:
-        source = self._source.find(trainer.model, trainer.data_loader.iter_instances())
-        width = source.layer.in_features
-        for location in self._targets:
-            target = location.find(trainer.model, trainer.data_loader.iter_instances())
-            if target.layer is source.layer:
-                raise head_error(trainer.model, "the source and a target are the same head")
-            if target.layer.in_features != width:
-                widths = f"{width} for {source.name}, {target.layer.in_features} for {target.name}"
-                raise head_error(trainer.model, f"the heads' widths differ: {widths}")
-            self.links.append(Link(source, target, self._transform.construct(width=width)))
-        transforms = torch.nn.ModuleList(link.transform for link in self.links)
-        self._transforms = transforms.to(source.layer.weight.device)
-        group = {"params": list(self._transforms.parameters())}  # a group may be empty
-        self._optimizer = torch.optim.Adam([group], lr=self._learning_rate)
-
-    def _match(self, trainer: GradientDescentTrainer) -> None:
-        for index, link in enumerate(self.links):
-            own = self._matcher.match(link.source, link.target, trainer)
-            link.pairs = from_every_process(own)[0]
-            self._keep(f"{index}.before", link.vectors())
-            lines = [
-                f"\n  {link.target.name} {pair['target']:<14} ~ {link.source.name} "
-                f"{pair['source']:<14} cost {pair['cost']:.3f}"
-                for pair in link.describe()["pairs"]
+    def _build_pairings(self, trainer: GradientDescentTrainer) -> None:
+        """Raises now whatever would otherwise fail after the warm-up."""
+        names = [target.name for target in self._targets]
+        if unknown := [name for name in self._given if name not in names]:
+            raise ConfigurationError(
+                f"CLAR: {unknown[0]!r} in `pairs` is not the name of a target. Write "
+                f"pairs: {{{names[0]!r}: {{TARGET_LABEL: SOURCE_LABEL}}}}, with a name of {names}."
+            )
+        sources, targets = find_heads(trainer, self._sources, self._targets)
+        for target in targets:
+            width = target.layer.in_features
+            pairings = [
+                HeadPairing(source, target, self._transform.construct(width=width))
+                for source in sources
             ]
-            level = logging.INFO if lines or self._matcher.keep == 0 else logging.WARNING
-            logger.log(level, "CLAR matched %d label pairs:%s", len(lines), "".join(lines))
+            add_given_pairs(pairings, self._given.get(target.name) or {}, self._encoding)
+            for source in sources if needs_matcher(pairings) else []:
+                self._matcher.check(source, target)
+            self._by_target.append(pairings)
+
+    def _end_warmup(self, trainer: GradientDescentTrainer) -> None:
+        for hook in self._warmup_hooks:
+            hook.remove()
+        self._history.keep_before(self.pairings)
+        for pairings in self._by_target:
+            self._match(pairings, trainer, first=True)
+
+    def _match_again(self, trainer: GradientDescentTrainer, epoch: int) -> None:
+        for pairings in self._by_target if epoch >= self._warmup_epochs else []:
+            self._match(pairings, trainer, first=False)
+
+    def _match(
+        self, pairings: list[HeadPairing], trainer: GradientDescentTrainer, first: bool
+    ) -> None:
+        target = pairings[0].target
+        with observing_once(target):
+            if self._start is not None:
+                observe(target, trainer)  # the report judges a start's pairs by this evidence
+            match_target(pairings, self._matcher, trainer)
             if self._start is not None:
                 with torch.no_grad():
-                    self._start(link)
-
-    def _penalty(self) -> torch.Tensor:
-        return torch.stack([link.penalty() for link in self.links]).sum()
-
-    def _add_penalty(self, model: torch.nn.Module, inputs: Any, outputs: dict[str, Any]) -> None:
-        if model.training and self._active and "loss" in outputs:
-            outputs["loss"] = outputs["loss"] + self._weight * self._penalty()
-
-    def _fill_transform_gradients(self) -> None:
-        """
-        They depend on the weights alone. Computed apart, they are the same in every process and
-        carry no factor from accumulation or loss scaling.
-        """
-        if not self._active:
-            return
-        parameters = list(self._transforms.parameters())
-        penalty = self._penalty()
-        self._step_penalties.append(penalty.item())
-        if parameters:
-            gradients = torch.autograd.grad(self._weight * penalty, parameters)
-            for parameter, gradient in zip(parameters, gradients, strict=True):
-                parameter.grad = gradient
+                    (self._start if first else self._start.again)(pairings, trainer)
+        lines = [f"\n  {line}" for pairing in pairings for line in pairing.lines()]
+        level = logging.WARNING if self._expects_pairs and not lines else logging.INFO
+        logger.log(level, "CLAR matched %d label pairs:%s", len(lines), "".join(lines))
 
     def on_batch(
         self, *args: Any, is_training: bool, batch_grad_norm: float | None = None, **kwargs: Any
     ) -> None:
-        # When mixed precision overflows, clipping by the norm has spoilt these gradients too.
-        if is_training and self._active and math.isfinite(batch_grad_norm or 0):
-            self._optimizer.step()
+        if is_training:
+            self._loss.step(batch_grad_norm)
 
     def on_epoch(
         self,
@@ -156,56 +180,48 @@ class ClarCallback(TrainerCallback):
         is_primary: bool = True,
         **kwargs: Any,
     ) -> None:
-        if self._step_penalties:
-            mean = statistics.fmean(self._step_penalties)
-            self._epoch_penalties[str(epoch)] = mean
-            self._step_penalties = []
-            logger.info("CLAR penalty in epoch %d: %.6f", epoch, mean)
+        if (penalty := self._history.end_epoch(epoch)) is not None:
+            logger.info("CLAR penalty in epoch %d: %.6f", epoch, penalty)
         if epoch + 1 == self._warmup_epochs:
-            self._match(trainer)
-        if epoch < self._warmup_epochs and self._matcher.keep != 0:
+            self._end_warmup(trainer)
+        if epoch < self._warmup_epochs and self._expects_pairs:
             internals.forget_best_epoch(trainer)
         if epoch >= self._warmup_epochs and internals.is_best_epoch(trainer):
-            self._kept_links = [link.describe() for link in self.links]
-            for index, link in enumerate(self.links):
-                self._keep(f"{index}.after", link.vectors())
-                self._keep(f"{index}.transform", link.transform.state_dict())
+            self._history.keep_best(self.pairings)
 
     def on_end(
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
     ) -> None:
-        self._hook.remove()
-        if kwargs.get("metrics") and self._epoch_penalties:
-            kwargs["metrics"]["training_clar_penalty"] = [*self._epoch_penalties.values()][-1]
-        if is_primary and self._kept_links:
-            arrays = {name: tensor.numpy() for name, tensor in self._kept_arrays.items()}
-            record = Record(self._kept_links, arrays, self._warmup_epochs, self._epoch_penalties)
+        self._loss.detach()
+        for hook in self._warmup_hooks:
+            hook.remove()
+        if kwargs.get("metrics") and (penalty := self._history.last_penalty()) is not None:
+            kwargs["metrics"]["training_clar_penalty"] = penalty
+        record = self._history.record(self._warmup_epochs, started=self._start is not None)
+        if is_primary and record is not None:
             record.write(self.serialization_dir)
-        elif is_primary and self._matcher.keep != 0:
+        elif is_primary and self._expects_pairs:
             logger.warning("Training ended before a whole epoch with CLAR: no weights have it.")
-
-    def _keep(self, prefix: str, tensors: dict[str, torch.Tensor]) -> None:
-        for name, tensor in tensors.items():
-            self._kept_arrays[f"{prefix}.{name}"] = tensor.cpu().clone()
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            "pairs": [[list(pair) for pair in link.pairs] for link in self.links],
-            "transforms": self._transforms.state_dict(),
-            "optimizer": self._optimizer.state_dict(),
-            "history": {name: getattr(self, name) for name in _HISTORY},
+            "pairs": [[list(pair) for pair in each.pairs] for each in self.pairings],
+            "outdone": [[list(pair) for pair in each.outdone] for each in self.pairings],
+            "evidence": [each.evidence for each in self.pairings],
+            "transforms": self._loss.transforms.state_dict(),
+            "optimizer": self._loss.optimizer.state_dict(),
+            "history": self._history.state_dict(),
         }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._recovered = state_dict  # this comes before `on_start`, so there is no model yet
 
     def _restore(self, state: dict[str, Any]) -> None:
-        for link, pairs in zip(self.links, state["pairs"], strict=True):
-            link.pairs = [Pair(*pair) for pair in pairs]
-        self._transforms.load_state_dict(state["transforms"])
-        self._optimizer.load_state_dict(state["optimizer"])
-        for name in _HISTORY:
-            setattr(self, name, state["history"][name])
-
-
-_HISTORY = ("_step_penalties", "_epoch_penalties", "_kept_links", "_kept_arrays")
+        for index, pairing in enumerate(self.pairings):
+            pairing.pairs = [Pair(*pair) for pair in state["pairs"][index]]
+            if "evidence" in state:  # checkpoints of version 0.1 have neither of these
+                pairing.outdone = [Pair(*pair) for pair in state["outdone"][index]]
+                pairing.evidence = state["evidence"][index]
+        self._loss.transforms.load_state_dict(state["transforms"])
+        self._loss.optimizer.load_state_dict(state["optimizer"])
+        self._history.load_state_dict(state["history"])

@@ -10,25 +10,38 @@ import numpy
 from numpy.lib.npyio import NpzFile
 
 from clar_allennlp.compat.archives import EXTRAS_FOLDER
-from clar_allennlp.files import StrPath, UserError, atomic_output
+from clar_allennlp.files import StrPath, UserError, atomic_output, check_format_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `started`, and a link's `evidence` and `outdone`
 
 
 @dataclass
 class Record:
     """
-    `links` holds `Link.describe()` for each target, as of the best epoch. `arrays` holds, for
-    link i, the heads' weights `i.before.source` and `i.before.target` at matching, the same for
-    `after` at the best epoch, and the transform's parameters, such as `i.transform.psi`.
+    The pairs that CLAR made in a run, and what became of their rows.
+
+    # Parameters
+
+    links : `HeadPairing.describe()` for each target with each source, as of the best epoch.
+    arrays : For link i, the heads' weights at the first matching (`i.before.source` and
+        `i.before.target`), the same at the best epoch (`i.after.source` and `i.after.target`),
+        and the transform's parameters, such as `i.transform.psi`.
+    first_epoch : The first epoch with CLAR, counted from 0.
+    penalties : Each epoch's mean penalty, before weighting.
+    started : Whether a `HeadStart` set the targets' rows. A record of version 1 does not say.
     """
 
     links: list[dict[str, Any]]
     arrays: dict[str, numpy.ndarray]
-    first_epoch: int  # the first with CLAR, from 0
-    penalties: dict[str, float]  # each epoch's mean, before weighting
+    first_epoch: int
+    penalties: dict[str, float]
+    started: bool | None = None
+
+    def __post_init__(self) -> None:
+        self.links = [{"evidence": {}, "outdone": [], **link} for link in self.links]
 
     def write(self, run: StrPath) -> None:
+        """Writes the record into the folder `clar` of a run's folder."""
         with atomic_output(Path(run, EXTRAS_FOLDER, "weights.npz"), "wb") as file:
             numpy.savez(file, **self.arrays)  # type: ignore[arg-type]
         fields = {name: value for name, value in vars(self).items() if name != "arrays"}
@@ -37,15 +50,17 @@ class Record:
 
     @classmethod
     def read(cls, run: StrPath) -> "Record | None":
-        """None for a run without CLAR."""
+        """Reads the record in a run's folder. A run without CLAR gives None."""
         path = Path(run, EXTRAS_FOLDER, "pairs.json")
         if not path.exists():
             return None
         try:
             fields = {**json.loads(path.read_text(encoding="utf-8"))}
-            if (version := fields.pop("format_version", None)) == FORMAT_VERSION:
-                with path.with_name("weights.npz").open("rb") as file:
-                    return cls(arrays=dict(NpzFile(file)), **fields)
+            version = fields.pop("format_version", None)
+            check_format_version(f"{run}: CLAR's record", version, (1, FORMAT_VERSION))
+            with path.with_name("weights.npz").open("rb") as file:
+                return cls(arrays=dict(NpzFile(file)), **fields)
+        except UserError:
+            raise
         except (ValueError, TypeError, BadZipFile, EOFError) as error:
             raise UserError(f"{run}: CLAR's record is damaged ({error})") from None
-        raise UserError(f"{path}: format version {version} is unknown to this release")

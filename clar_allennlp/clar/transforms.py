@@ -5,14 +5,26 @@ from allennlp.common import Registrable
 
 
 class Transform(torch.nn.Module, Registrable):
-    """Constructed with the heads' `width`. Maps (labels, width) to (labels, width)."""
+    """
+    Maps the target head's rows to the space of the source head's, before the penalty compares them.
+
+    A subclass is constructed with the heads' `width` if it takes one, and its `forward` maps a
+    tensor of shape (labels, width) to another of that shape. Its parameters have an optimizer of
+    their own, and are no part of the model.
+    """
 
     default_implementation = "affine"
 
 
 @Transform.register("affine")
 class AffineTransform(Transform):
-    """The paper's Ψv + b, starting as the identity."""
+    """
+    Computes the paper's Ψv + b, which starts as the identity.
+
+    # Parameters
+
+    width : The length of a head's rows. The callback gives it.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -25,7 +37,7 @@ class AffineTransform(Transform):
 
 @Transform.register("identity")
 class IdentityTransform(Transform):
-    """Can absorb none of the penalty, which then pulls the paired vectors themselves together."""
+    """Leaves the rows as they are, so that the penalty pulls the paired rows together."""
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
         return vectors

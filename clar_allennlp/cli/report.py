@@ -9,6 +9,7 @@ from clar_allennlp.cli.options import Subparsers, add_encoding
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Declares the command's arguments."""
     summary = "write a run's label pairs, curves and scores as one HTML page"
     parser = subparsers.add_parser("report", help=summary, description=summary)
     parser.add_argument("run", metavar="RUN_DIR", help="the folder that `allennlp train` wrote")
@@ -25,6 +26,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Writes the page, and warns of each part that it lacks."""
     from clar_allennlp.reports.report import write_report
 
     gold = defaultdict(list)

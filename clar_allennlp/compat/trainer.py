@@ -46,3 +46,21 @@ def clip_with_the_model(
 
     trainer.rescale_gradients = including_module(trainer.rescale_gradients, fill_gradients)
     trainer.clip_gradient = including_module(trainer.clip_gradient, lambda: None)
+
+
+def recovered_epochs(trainer: GradientDescentTrainer) -> int:
+    """Says how many whole epochs the recovered checkpoint holds. A fresh run has none."""
+    return trainer._start_after_epochs_completed
+
+
+def before_validation(trainer: GradientDescentTrainer, action: Callable[[int], None]) -> None:
+    """Calls `action` with the epoch's number between its last step and its validation."""
+    train_epoch = trainer._train_epoch
+
+    def train_and_act(epoch: int) -> dict[str, float]:
+        metrics = train_epoch(epoch)
+        if epoch >= recovered_epochs(trainer):  # the trainer runs idly through the earlier ones
+            action(epoch)
+        return metrics
+
+    trainer._train_epoch = train_and_act

@@ -15,6 +15,7 @@ _NO_SCORE = re.compile(r"loss$|memory|^(start_)?epochs?$|^clar_")
 
 
 def curve_figures(run: RunFiles) -> list[Markup]:
+    """Draws the losses, the scores and the penalty as SVG, each only if the run has it."""
     training, dev = _curves(run, "training_"), _curves(run, "validation_")
     splits = {"training": training, "dev": dev}
     losses = {name: curves["loss"] for name, curves in splits.items() if "loss" in curves}

@@ -38,7 +38,10 @@ _STYLE: Any = {
 
 @contextmanager
 def new_axes(width: float, height: float) -> Iterator["Axes"]:
-    """Axes of that size in inches, with labels outside it. Call `to_svg` inside the block."""
+    """
+    Makes axes of a size in inches, in the pages' style. Their labels lie outside that size.
+    The style lasts only as long as the block, so call `to_svg` inside it.
+    """
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -49,6 +52,7 @@ def new_axes(width: float, height: float) -> Iterator["Axes"]:
 
 
 def save_figure(axes: "Axes", file: IO[Any], picture_format: str) -> None:
+    """Writes the axes' figure to an open file, in a format such as "svg" or "png"."""
     metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))  # they would change the bytes
     options = {"metadata": metadata} if picture_format == "svg" else {"dpi": 150}
     figure: Any = axes.figure
@@ -56,7 +60,7 @@ def save_figure(axes: "Axes", file: IO[Any], picture_format: str) -> None:
 
 
 def to_svg(axes: "Axes", description: str) -> Markup:
-    """An element that a template can hold as it is. Screen readers get the `description`."""
+    """Turns the figure into an element for a template, with a `description` for screen readers."""
     text = io.StringIO()
     save_figure(axes, text, "svg")
     start = Markup('<svg role="img" aria-label="{}"').format(description)
@@ -64,7 +68,10 @@ def to_svg(axes: "Axes", description: str) -> Markup:
 
 
 def heat_map_size(rows: int, columns: int) -> tuple[float, float]:
-    """For `new_axes`: room for a number in each cell, or else for the labels alone."""
+    """
+    Gives the width and the height, in inches, of axes for a heat map. A small map gets room for a
+    number in each cell, and a large one only for its labels.
+    """
     side = max(rows, columns)
     cell = 0.55 if side <= 6 else 0.38 if side <= _MOST_WRITTEN_CELLS else 0.17
     return cell * columns, cell * rows
@@ -78,7 +85,16 @@ def heat_map(
     shades: tuple[float, float] = (0.0, 1.0),
     texts: Sequence[Sequence[str]] | None = None,
 ) -> None:
-    """`shades` are the palest and the darkest value. `texts` replace the cells' numbers."""
+    """
+    Draws a table of numbers as shades of blue.
+
+    # Parameters
+
+    values : The numbers, of shape (rows, columns).
+    rows, columns : The labels along the two sides.
+    shades : The values that get the palest and the darkest shade.
+    texts : What to write in each cell, in place of its number.
+    """
     image = axes.imshow(values, "Blues", interpolation="none", aspect="auto")
     image.set_clim(*shades)
     axes.set_yticks(range(len(rows)), rows)

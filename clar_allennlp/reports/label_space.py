@@ -15,7 +15,10 @@ _SIDES = {"source": ("#1f5fa8", "o"), "target": ("#b8480f", "s")}  # colour and 
 
 
 class Likeness(NamedTuple):
-    """Of the two distance matrices. A correlation is None where it is undefined."""
+    """
+    Says how alike the distances among the source's paired labels are to those among the target's.
+    A correlation is None where it is undefined.
+    """
 
     correlation: float | None
     correlation_with_diagonal: float | None
@@ -23,7 +26,14 @@ class Likeness(NamedTuple):
 
 
 class LabelSpace:
-    """The rows of a source head and a target head that are paired, before and after CLAR."""
+    """
+    Measures and draws the paired rows of a source head and a target head, before and after CLAR.
+
+    # Parameters
+
+    record : CLAR's record of a run.
+    index : Which of the record's links to show.
+    """
 
     def __init__(self, record: Record, index: int) -> None:
         link = record.links[index]
@@ -38,10 +48,12 @@ class LabelSpace:
                 self._vectors[stage, side] = weights[rows].astype(float)
 
     def pair_distances(self, stage: str) -> list[float]:
+        """Gives the distance between each pair's two rows, at the stage "before" or "after"."""
         offsets = self._vectors[stage, "source"] - self._vectors[stage, "target"]
         return numpy.linalg.norm(offsets, axis=1).tolist()
 
     def likeness(self) -> dict[str, Likeness]:
+        """Compares the two heads' distances at each stage, under the stage's title."""
         result = {}
         for stage, title in _STAGES.items():
             source, target = self._distance_matrices(stage).values()
@@ -54,6 +66,7 @@ class LabelSpace:
         return result
 
     def heat_maps(self) -> list[Markup]:
+        """Draws the distances among each head's paired labels after CLAR, on one scale."""
         matrices = self._distance_matrices("after")
         both = numpy.stack(list(matrices.values()))
         # In many dimensions distances are all alike, and shades from 0 would hide how they differ.
@@ -67,7 +80,10 @@ class LabelSpace:
         return figures
 
     def svd_plots(self) -> list[Markup]:
-        """One projection and one scale serve both stages, so that lengths can be compared."""
+        """
+        Draws the paired rows in two dimensions, before and after CLAR. One projection and one scale
+        serve both plots, so that lengths can be compared.
+        """
         flat = _project(numpy.concatenate(list(self._vectors.values())))
         points = dict(zip(self._vectors, numpy.split(flat, len(self._vectors)), strict=True))
         middle = (flat.min(0) + flat.max(0)) / 2
@@ -104,7 +120,7 @@ class LabelSpace:
 
 
 def _project(vectors: numpy.ndarray) -> numpy.ndarray:
-    """(vectors, width) to (vectors, 2), along the top singular vectors about the mean."""
+    """Maps (vectors, width) to (vectors, 2), along the top singular vectors about the mean."""
     left, strengths, _ = numpy.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
     return numpy.pad(left * strengths, ((0, 0), (0, 1)))[:, :2]  # the width may be 1
 

@@ -17,12 +17,13 @@ _TEMPLATES = jinja2.Environment(
 
 
 def fill_page(template: str, **values: Any) -> Iterator[str]:
-    """Streams, so `values` may hold iterators of any length."""
+    """Yields a template's text piece by piece, so `values` may hold iterators of any length."""
     return _TEMPLATES.get_template(template).generate(**values)
 
 
 def write_page(
     template: str, path: StrPath, inputs: Iterable[StrPath | None] = (), **values: Any
 ) -> None:
+    """Fills a template into the file `path`, whole or not at all. It spares its `inputs`."""
     with atomic_output(path, inputs=inputs) as file:
         file.writelines(fill_page(template, **values))

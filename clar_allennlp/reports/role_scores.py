@@ -18,13 +18,15 @@ _CONFUSED_ROLES = 14  # the most frequent get a row and a column; the rest share
 
 @dataclass
 class RoleScores:
+    """Holds how a model's answers on one language's gold files scored, role by role."""
+
     language: str
     files: list[str]
     scorer: Scorer
     problem: str | None = None  # why nothing was scored
 
     def mistaken_for(self, role: str) -> list[tuple[str, int]]:
-        """The other roles that a gold role was most often given."""
+        """Lists the two other roles that a gold role was most often given, with their counts."""
         counts = self.scorer.confusions.items()
         wrong = {
             given: n for (gold, given), n in counts if gold == role and given and given != role
@@ -32,6 +34,7 @@ class RoleScores:
         return Counter(dict(sorted(wrong.items()))).most_common(2)
 
     def confusion_figure(self) -> Markup:
+        """Draws a heat map with a row for each gold role and a column for each predicted one."""
         roles = list(self.scorer.labels)
         names = [*roles[:_CONFUSED_ROLES], *["(other)"] * (len(roles) > _CONFUSED_ROLES), "(none)"]
         places: dict[str | None, int] = {r: min(i, _CONFUSED_ROLES) for i, r in enumerate(roles)}
@@ -49,8 +52,14 @@ class RoleScores:
 
 def score_roles(run: RunFiles, gold: dict[str | None, Any]) -> list[RoleScores]:
     """
-    `gold` maps a language, or None for the run's target, to what the reader takes. Where it is
-    empty the run's dev files serve, and trouble with those or with the model is only noted.
+    Labels gold files with a run's model, with the predicates given, and scores each language.
+
+    # Parameters
+
+    run : A run of a `polyglot_srl` model.
+    gold : Maps a language, or None for the run's target, to files as the reader takes them. If it
+        is empty, the run's dev files serve, and trouble with those or with the model is no error
+        but the `problem` of the result.
     """
     files = gold or run.config.get("validation_data_path") or {}
     if not files:

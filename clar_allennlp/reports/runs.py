@@ -10,7 +10,14 @@ from clar_allennlp.files import StrPath, UserError
 
 
 class RunFiles:
-    """An unfinished run will do. Epochs count from 0, as in AllenNLP's logs."""
+    """
+    Reads a run's config, each epoch's metrics and CLAR's record. An unfinished run will do.
+    Epochs count from 0, as in AllenNLP's logs.
+
+    # Parameters
+
+    folder : The folder that `allennlp train` wrote.
+    """
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = Path(folder)
@@ -28,7 +35,19 @@ class RunFiles:
         self.record = Record.read(folder)
 
     @property
+    def had_start(self) -> bool:
+        """Says whether CLAR set the targets' rows from the sources'."""
+        if self.record is not None and self.record.started is not None:
+            return self.record.started
+        # A record of version 1 leaves that to the config.
+        callbacks = self.config.get("trainer", {}).get("callbacks") or []
+        return any(
+            isinstance(c, dict) and c["type"] == "clar" and c.get("start") for c in callbacks
+        )
+
+    @property
     def model_type(self) -> str:
+        """Gives the model's registered name."""
         model = self.config.get("model", {})
         return model if isinstance(model, str) else model.get("type", "unknown")
 

@@ -69,7 +69,7 @@ def test_one_norm_clips_the_model_and_the_transform(tmp_path):
     trainer = trainer_for(tmp_path, {"weight": 0.5}, grad_norm=0.1)
     trainer.train()
     assert trainer.model.source.weight[1, 0].item() == pytest.approx(1 + 0.1 * share)
-    transform = trainer._callbacks[0].links[0].transform
+    transform = trainer._callbacks[0].pairings[0].transform
     assert transform.b.grad.tolist() == pytest.approx(numpy.array(b) * share, rel=1e-4)
     assert set(trainer.model.state_dict()) == {
         f"{head}.{part}" for head in ("source", "target") for part in ("weight", "bias")

@@ -23,7 +23,7 @@ class Witness(TrainerCallback):
         examples = [i["examples"].metadata for i in trainer.data_loader.iter_instances()]
         seen = {
             "sentences": [(e.language, e.sentence.line) for e in examples],
-            "counts": dict(clar.links[0].target.counts),
+            "counts": dict(clar.pairings[0].target.counts),
             "state": {key: clar.state_dict()[key] for key in ("pairs", "transforms")},
             "model": trainer.model.state_dict(),
         }
