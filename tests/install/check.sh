@@ -35,12 +35,12 @@ if python -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
     echo "Die Lehrerin gab dem Kind ein Buch." |
         clar label runs/en_de_clar/model.tar.gz --language de | grep geben.01
 else
-    # AllenNLP's own pins. That transformers can't load mBERT from safetensors, so these tests
-    # train, predict and align with a tiny local encoder.
+    # AllenNLP's own pins. These tests train, recover, predict and align with tiny encoders.
     pip check
     clar init .
     cp -r "$checkout/tests" "$checkout/pyproject.toml" .
-    pytest -q tests/compat/test_{allennlp_command,archives}.py tests/inference tests/cli/test_label.py \
+    pytest -q tests/compat/test_{allennlp_command,archives,encoders,other_projects}.py \
+        tests/training_parts/test_run_guards.py tests/inference tests/cli/test_label.py \
         tests/alignment/test_{matcher,projection}.py
 fi
 pip list 2>/dev/null | grep -E '^(torch|transformers) '
