@@ -5,26 +5,22 @@ Word links and predicate pairs against manual links. Defaults were chosen on the
 """
 
 import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
-import torch
-from common import PARALLEL, encode_once, pud
-from more_itertools import flatten
+from common import MBERT, PARALLEL, XLMR, encode_once, pud
 from tabulate import tabulate
 
-from clar_allennlp.alignment.aligner import Aligner
 from clar_allennlp.alignment.gold import WordLinkScore
-from clar_allennlp.alignment.links import LinkFile
+from clar_allennlp.alignment.links import LinkFile, format_links
 from clar_allennlp.alignment.pair import SentencePair
-from clar_allennlp.alignment.settings import Settings
-from clar_allennlp.bitext.completion import complete
-from clar_allennlp.bitext.sides import ParallelFile, ParallelText
-from clar_allennlp.corpus import Sentence
+from clar_allennlp.bitext.aligning import align
+from clar_allennlp.corpus import Sentence, write_corpus
 from clar_allennlp.files import read_lines
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.word_linker import WordLinker
 from clar_allennlp.scoring import Tally
-from clar_allennlp.text.pieces import Pieces, PieceSplitter
 
 PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 
@@ -35,45 +31,43 @@ def gold_links(name, pairs, base):
     return [line.parse(*size) for line, size in zip(lines, sizes, strict=True)]
 
 
-@torch.no_grad()
-def mutual_best(encoder, pairs):
-    """The baseline: two words are linked if a piece of each is the other's closest."""
-    splitter = PieceSplitter(encoder.tokenizer)
-    for pair in pairs:
-        split = [splitter(side.words) for side in pair[:2]]
-        vectors = encoder([Pieces(ids, [1] * len(ids)) for ids, _ in split])
-        source, target = map(torch.nn.functional.normalize, vectors)
+def mutual_best(linker, pairs):
+    """The baseline: two words are linked if each is the other's closest, by plain cosines."""
+    sides = (linker.vectors([pair[side].words for pair in pairs]) for side in (0, 1))
+    for both in zip(*sides, strict=True):
+        source, target = (words / (words**2).sum(1, keepdims=True) ** 0.5 for words in both)
         cosines = source @ target.T
-        best = (cosines == cosines.amax(0)) & (cosines == cosines.amax(1, True))
-        words = [torch.repeat_interleave(torch.tensor(counts)).tolist() for _, counts in split]
-        yield {(words[0][i], words[1][j]) for i, j in best.nonzero().tolist()}
+        closest = cosines.argmax(0)
+        yield [(i, j) for i, j in enumerate(cosines.argmax(1).tolist()) if closest[j] == i]
 
 
-def word_links(encoder):
+def word_links(name, linker):
+    """Yields the rows of the table of alignment error rates."""
     lines = (line.split("|||") for _, line in read_lines(PARALLEL / "news.zh-en.txt"))
     pairs = [SentencePair(Sentence(zh.split()), Sentence(en.split())) for zh, en in lines]
     gold = gold_links("news.zh-en.gold", pairs, base=1)
-    for name, links in [
-        ("mutual best", list(mutual_best(encoder, pairs))),
-        ("ours", [pair.links for pair in WordLinker(encoder).link(pairs)]),
+    for method, links in [
+        ("mutual best", list(mutual_best(linker, pairs))),
+        ("ours", [pair.links for pair in linker.link(pairs)]),
     ]:
         scores = [WordLinkScore() for _ in PARTS]
         for score, part in zip(scores, PARTS.values(), strict=True):
             for both in zip(gold[part], links[part], strict=True):
                 score.add(*both)
-        yield [name, *(100 * score.error_rate for score in scores)]
+        yield [f"{name}, {method}", *(100 * score.error_rate for score in scores)]
 
 
-def predicate_pairs(labeller):
-    text = ParallelText(ParallelFile(pud("en")), ParallelFile(pud("zh")))
-    linker = WordLinker(labeller.frozen_encoder)
-    every = list(flatten(complete(text, linker, labeller, ["en", "zh"])))
-    labeller.verbs_only = True
-    verbs = list(flatten(complete(text, linker, labeller, ["en", "zh"])))
+def predicate_pairs(labeller, folder):
+    """Yields the rows of the table of verb pairs. Files that the rows need go into `folder`."""
+    labelling = {"archive": labeller, "languages": ["en", "zh"], "mismatches": "keep"}
+    unchecked = align(pud("en"), pud("zh"), verbs_only=True, **labelling)
+    verbs = [pair for pair, _ in unchecked.with_sentences()]
     gold = [links.sure for links in gold_links("pud.en-zh.links", verbs, base=0)]
-    bare = [SentencePair(*(replace(side, frames=[]) for side in pair[:2])) for pair in verbs]
+    labelled = [folder / "en.conll09", folder / "zh.conll09"]
+    for side, path in enumerate(labelled):
+        write_corpus((pair[side] for pair in verbs), path)
 
-    def row(name, found, aligned=None):
+    def row(name, found):
         tallies = []
         for pair, *both in zip(verbs, gold, found, strict=True):
             tags = pair.source.pos, pair.target.pos
@@ -83,35 +77,46 @@ def predicate_pairs(labeller):
             tallies.append(Tally.of(*own))
         total, *halves = (sum(tallies[part], Tally()) for part in PARTS.values())
         rates = [total.precision, total.recall, total.f1, *(half.f1 for half in halves)]
+        return [name, *(100 * rate for rate in rates)]
+
+    def aligned_row(name, aligned):
+        found = [[(p["source"], p["target"]) for p in record["pairs"]] for record in aligned]
         in_gold = sum(len(set(a) & set(b)) for a, b in zip(gold, found, strict=True))
-        return [name, *(100 * rate for rate in rates), aligned, aligned and in_gold]
+        counts = [aligned.summary["pairs"], in_gold, aligned.summary["untranslated"]]
+        return [*row(name, found), *counts]
 
-    def aligned_row(name, pairs, learning=None, **settings):
-        aligner = Aligner.of(pairs, Settings(**settings))
-        model = None if learning is None else aligner.learn(**learning)
-        found = [[(p["source"], p["target"]) for p in r["pairs"]] for r in aligner.align(model)]
-        if model is not None:
-            name += f" (α {model.alpha}, β {model.beta}, {len(aligner.scores)} rounds)"
-        return row(name, found, sum(map(len, found)))
+    def on_links(links, **options):
+        (folder / "links").write_text("".join(map(format_links, links)))
+        return align(*labelled, links=folder / "links", **options)
 
-    plain = [
-        pair._replace(links=own.links) for pair, own in zip(verbs, linker.link(bare), strict=True)
-    ]
-    manual = [pair._replace(links=links) for pair, links in zip(verbs, gold, strict=True)]
-    yield row("mutual-best word links alone", list(mutual_best(labeller.frozen_encoder, verbs)))
-    yield row("our word links alone, blind to predicates", [pair.links for pair in plain])
-    yield aligned_row("the slides, on those links", plain, {}, unlinked_factor=1, threshold=0.6)
-    yield aligned_row("verbs, overlap only", verbs)
-    yield aligned_row("verbs", verbs, {})
-    yield aligned_row("verbs, tuned", verbs, {"tune": True})
-    yield aligned_row("all predicates, overlap only", every)
-    yield aligned_row("all predicates", every, {})
-    yield aligned_row("verbs, manual word links", manual, {})
+    linker = WordLinker(labeller.engine.word_vectors)
+    bare = [SentencePair(*(replace(side, frames=[]) for side in pair[:2])) for pair in verbs]
+    blind = [pair.links for pair in linker.link(bare)]
+    yield row("mutual-best word links alone", mutual_best(linker, verbs))
+    yield row("our word links alone, blind to predicates", blind)
+    yield aligned_row("the slides, on those", on_links(blind, unlinked_factor=1, threshold=0.6))
+    yield aligned_row("verbs, unchecked", unchecked)
+    del labelling["mismatches"]
+    for name, options in {
+        "verbs, overlap only": {"verbs_only": True, "overlap_only": True},
+        "verbs": {"verbs_only": True},
+        "verbs, tuned": {"verbs_only": True, "tune": True},
+        "all predicates": {},
+    }.items():
+        aligned = align(pud("en"), pud("zh"), **labelling, **options)
+        if "tune" in options:
+            name += f" (α {aligned.model.alpha}, β {aligned.model.beta})"
+        yield aligned_row(name, aligned)
+    yield aligned_row("verbs, mBERT", align(*labelled, encoder=MBERT))
+    yield aligned_row("verbs, mBERT, unchecked", align(*labelled, encoder=MBERT, mismatches="keep"))
+    yield aligned_row("verbs, manual word links", on_links(gold))
 
 
 if __name__ == "__main__":
     encode_once()
-    labeller = Labeller.load(sys.argv[1])
-    print(tabulate(word_links(labeller.frozen_encoder), ["AER", *PARTS], "github", floatfmt=".1f"))
-    headers = ["VERB pairs", "P", "R", "F1", "even", "odd", "all pairs", "with a manual link"]
-    print(tabulate(predicate_pairs(labeller), headers, "github", floatfmt=".1f"))
+    rows = [row for name in (MBERT, XLMR) for row in word_links(name, WordLinker.load(name))]
+    print(tabulate(rows, ["AER", *PARTS], "github", floatfmt=".1f"))
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = list(predicate_pairs(Labeller.load(sys.argv[1]), Path(scratch)))
+    headers = ["VERB pairs", "P", "R", "F1", "even", "odd", "pairs", "manually linked", "skipped"]
+    print(tabulate(rows, headers, "github", floatfmt=".1f"))

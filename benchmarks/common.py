@@ -16,6 +16,7 @@ CORPORA = Path("../shared/data/corpora")
 PARALLEL = Path("../shared/data/parallel")
 LANGUAGES = {"fi": "Finnish", "es": "Spanish", "de": "German", "zh": "Chinese"}
 MBERT = "google-bert/bert-base-multilingual-cased"
+XLMR = "FacebookAI/xlm-roberta-base"
 
 
 def sentences(language: str, count: int | None = None, split: str = "dev") -> list[Sentence]:
@@ -33,15 +34,23 @@ def sweep_runs(path: str) -> list[dict[str, str]]:
 
 
 def encode_once() -> None:
-    """For a script that times nothing, and whose models all share one encoder."""
+    """Makes each torch encoder remember its sentences, for a script that times nothing."""
+    from torch.nn.functional import pad
+    from torch.nn.utils.rnn import pad_sequence
+
     from clar_allennlp.modules.word_encoder import WordEncoder
 
     known, forward = {}, WordEncoder.forward
 
-    def remembering(self, sentences):
-        if new := {repr(pieces): pieces for pieces in sentences if repr(pieces) not in known}:
-            known.update(zip(new, forward(self, list(new.values())), strict=True))
-        return [known[repr(pieces)] for pieces in sentences]
+    def remembering(self, ids, counts):
+        settings, keys = self.settings(), []
+        for own_ids, own_counts in zip(ids.tolist(), counts.tolist(), strict=True):
+            keys.append((settings, (*own_ids[: sum(own_counts)],), (*filter(None, own_counts),)))
+        if new := [row for row, key in enumerate(keys) if key not in known]:
+            for row, words in zip(new, forward(self, ids[new], counts[new]), strict=True):
+                known[keys[row]] = words[: len(keys[row][2])].clone()
+        vectors = pad_sequence([known[key] for key in keys], batch_first=True)
+        return pad(vectors, (0, 0, 0, counts.size(1) - vectors.size(1)))
 
     WordEncoder.forward = remembering
 

@@ -16,10 +16,10 @@ from common import LANGUAGES, encode_once, pud, sentences, sweep_runs
 from more_itertools import map_reduce
 from tabulate import tabulate
 
+from clar_allennlp.bitext.aligning import align
 from clar_allennlp.clar.heads import Head
 from clar_allennlp.clar.matchers import AlignmentMatcher
 from clar_allennlp.clar.record import Record
-from clar_allennlp.cli.main import main
 
 SYNONYMS = {"FIN": "PRP", "PNC": "PRP", "ATR": "PRD"}
 
@@ -46,16 +46,9 @@ def aligned_pairs(run, language):
         heads.append(Head(name, None, list(counts), None, counts, None))
     with tempfile.TemporaryDirectory() as folder:
         table = str(Path(folder, "table.csv"))
-        inputs = [
-            pud("en"),
-            pud(language),
-            "--archive",
-            run["folder"],
-            "--languages",
-            "en",
-            language,
-        ]
-        assert main(["align", *inputs, "--table", table, "--output", f"{folder}/out"]) == 0
+        align(
+            pud("en"), pud(language), archive=run["folder"], languages=["en", language], table=table
+        )
         matcher = AlignmentMatcher(table, keep="all", targets_per_source=100, max_cost=0.72)
     return {(heads[0].labels[s], heads[1].labels[t]) for s, t, _ in matcher.match(*heads, None)}
 

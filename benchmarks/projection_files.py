@@ -8,17 +8,25 @@ import sys
 
 from common import encode_once, pud, sweep_runs
 
-from clar_allennlp.cli.main import main
+from clar_allennlp.bitext.projecting import project
+from clar_allennlp.corpus import read_corpus, write_corpus
+from clar_allennlp.inference.labeller import Labeller
 
 ENGLISH = "runs/projection/en.conll09"
 
 if __name__ == "__main__":
     encode_once()
-    assert main(["label", sys.argv[1], pud("en"), "--language", "en", "--output", ENGLISH]) == 0
+    write_corpus(Labeller.load(sys.argv[1]).label(read_corpus(pud("en")), "en"), ENGLISH)
     runs = {(r["method"], r["setting"], r["seed"]): r["folder"] for r in sweep_runs(sys.argv[2])}
     for language in "fi", "de":
-        paired = ["--archive", runs["clar", f"{language} 50", "1"], "--languages", "en", language]
-        for labels, options in ("source", []), ("target", ["--target-labels"]):
-            output = f"runs/projection/{language}.{labels}.conll09"
-            arguments = [ENGLISH, pud(language), *paired, *options, "--output", output]
-            assert main(["project", *arguments]) == 0
+        paired = Labeller.load(runs["clar", f"{language} 50", "1"])
+        for labels in "source", "target":
+            projected = project(
+                ENGLISH,
+                pud(language),
+                f"runs/projection/{language}.{labels}.conll09",
+                archive=paired,
+                languages=["en", language],
+                target_labels=labels == "target",
+            )
+            print(f"{language}, {labels} labels: {len(projected)} sentences")

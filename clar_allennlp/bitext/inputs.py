@@ -9,13 +9,13 @@ from typing import Any, TypedDict, get_args
 
 import numpy
 
-from clar_allennlp.alignment.mismatches import Stretch, unlike_pairs
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.settings import Mismatches
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.alignment.workers import CHUNK_PAIRS
 from clar_allennlp.bitext.completion import Completion
 from clar_allennlp.bitext.sides import ParallelFile, ParallelText
+from clar_allennlp.bitext.step_check import StepCheck
 from clar_allennlp.files import CorpusError, StrPath, UserError
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.word_linker import DEFAULT_ENCODER, WordLinker
@@ -177,10 +177,9 @@ class Inputs:
 
         The target needs roles only with `label_target`.
         """
-        untranslated = numpy.zeros(text.size, dtype=bool)
-        checking = self.mismatches != "keep"
-        if checking:
-            self._settle(text.shifted_stretches(), text, untranslated)
+        check = StepCheck(text, self.mismatches)
+        if self.links:
+            check.by_lengths()
         sides = text.sides[: 1 + label_target]
         if self.archive is None:
             for side in sides:
@@ -188,16 +187,16 @@ class Inputs:
                     cause = "it has no roles; to label it, pass --archive ARCHIVE --languages L1 L2"
                     raise CorpusError(side.path, None, cause)
             if self.links:
-                return LinkedText(text, untranslated)
+                return LinkedText(text, check.untranslated)
 
+        linker = self._linker()
+        if linker is not None:
+            check.before_linking(linker)
         languages = (self.languages or ())[: len(sides)] if self.labeller else ()
-        completion = Completion(text, self._linker(), self.labeller, languages, rating=checking)
+        completion = Completion(text, linker, self.labeller, languages, self.mismatches != "keep")
         chunks = Spool(completion)
-        if completion.likenesses:
-            unlike, stretches = unlike_pairs(numpy.reshape(completion.likenesses, (-1, 2)))
-            self._settle(stretches, text, untranslated)
-            untranslated |= unlike
-        return LinkedText(chunks, untranslated)
+        check.by_likenesses(completion.likenesses)
+        return LinkedText(chunks, check.untranslated)
 
     def _linker(self) -> WordLinker | None:
         """Unless told otherwise, links by the labeller's frozen encoder, which then runs once."""
@@ -207,14 +206,3 @@ class Inputs:
         if own is not None and self.encoder is None and self.layers is None:
             return WordLinker(own)
         return WordLinker.load(self.encoder or DEFAULT_ENCODER, self.layers, self.device)
-
-    def _settle(self, stretches: list[Stretch], text: ParallelText, flags: numpy.ndarray) -> None:
-        """Refuses the first of the `stretches`, or else flags all their pairs as untranslated."""
-        for start, end in stretches:
-            if self.mismatches == "refuse":
-                raise UserError(
-                    f"the files are out of step {text.near(start)}: from there to about sentence "
-                    f"{end:,} they don't translate each other. Mend them, or pass `--mismatches "
-                    "skip` to leave such pairs out, or `--mismatches keep` if they are right"
-                )
-            flags[start:end] = True

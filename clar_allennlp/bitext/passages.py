@@ -78,7 +78,7 @@ def read_passages(
 def _sentence_texts(
     path: StrPath, lines: Iterable[tuple[int, str]], input_format: str
 ) -> Iterator[str]:
-    """Yields the text of each sentence. Comments and blank lines go with the one before them."""
+    """Yields the text of each sentence, so that every line goes with exactly one."""
     if input_format in _PLAIN:
         yield from (line for _, line in lines)
         return

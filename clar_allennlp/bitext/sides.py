@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import islice, repeat
 
 import numpy
 from more_itertools import chunked, flatten, nth
@@ -144,6 +144,12 @@ class ParallelText:
             chunked(lines, CHUNK_PAIRS), source.parts, target.parts, strict=False
         ):
             yield _Chunk([source.path, target.path], sides, links)
+
+    def pairs(self, start: int, end: int) -> list[SentencePair]:
+        """Gives the sentence pairs from `start` to before `end`, parsing only their chunks."""
+        skipped_chunks, first = divmod(start, CHUNK_PAIRS)
+        later_pairs = flatten(islice(self, skipped_chunks, None))
+        return list(islice(later_pairs, first, first + end - start))
 
     def shifted_stretches(self) -> list[Stretch]:
         """Finds where the sentences' lengths show the two files to be out of step."""

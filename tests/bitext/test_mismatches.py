@@ -11,6 +11,7 @@ from clar_allennlp.bitext.projecting import project
 from clar_allennlp.cli.main import main
 from clar_allennlp.corpus import Argument, Frame, Sentence, read_corpus, write_corpus
 from clar_allennlp.files import UserError
+from clar_allennlp.inference.word_linker import WordLinker
 from tests.alignment.pairs import write_pairs
 from tests.shared_data import SHARED_DATA, needs_shared_data
 from tests.stand_ins import sample_words, write_stand_in_bert
@@ -123,6 +124,15 @@ def test_an_encoder_shows_a_shift(tmp_path, encoder, start, by):
         project(*files, encoder=encoder)
     assert near(error) == start + 1
     assert align(*files, encoder=encoder, mismatches="skip").summary["pairs"] == start
+
+
+def test_a_shift_is_refused_before_the_whole_text_is_encoded(tmp_path, encoder, monkeypatch):
+    generator, words = random.Random(1), sample_words("en")
+    sentences = [clause(generator.sample(words, generator.randint(4, 24))) for _ in range(600)]
+    monkeypatch.delattr(WordLinker, "link")
+    with pytest.raises(UserError, match="to about sentence (59.|600) ") as error:
+        align(*unlinked_files(tmp_path, sentences, shifted(sentences, 510)), encoder=encoder)
+    assert near(error) == 511
 
 
 def test_a_single_pair_that_is_no_translation_gets_nothing(tmp_path, encoder, capsys):
