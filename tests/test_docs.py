@@ -92,6 +92,12 @@ def test_every_snippet_of_the_python_page(after_the_demo):
     assert [verb["verb"] for verb in names["verbs"]] == ["wrote"]
 
 
+def test_the_steps_of_alignment_from_python(after_the_demo):
+    names = {}
+    exec(snippets("docs/alignment.md", "python")[1], names)
+    assert len(names["records"]) == 50
+
+
 def test_the_example_sweep(after_the_demo):
     Path("my.sweep.jsonnet").write_text(snippets("docs/sweeps.md", "jsonnet")[0])
     assert len(read_sweep("my.sweep.jsonnet").runs) == 3 * 2 * 3
