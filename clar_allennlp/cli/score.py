@@ -8,6 +8,7 @@ from clar_allennlp.scoring import Tally, read_merge, score_files
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Add the command and its options."""
     summary = "compute the CoNLL-2009 semantic score"
     parser = subparsers.add_parser("score", help=summary, description=summary)
     parser.add_argument("gold", metavar="GOLD", help="the corpus with the right answers")
@@ -23,6 +24,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Score the files, and print the result as a table or as JSON."""
     merge = read_merge(args.merge, args.encoding) if args.merge else None
     scorer = score_files(args.gold, args.system, merge=merge, encoding=args.encoding)
     if args.json:

@@ -95,11 +95,11 @@ def read_blocks(
     declared_ahead = declared
     size = 0
     in_title, between_sentences, skipping = True, True, False
-    for number, cells in read_rows(lines):
+    for number, cells, line in read_rows(lines):
         if not cells:
             between_sentences, skipping = True, False
             continue
-        word_id, line, cause = cells[0], "\t".join(cells), None
+        word_id, cause = cells[0], None
         size += len(line)
         if size > MAX_SENTENCE_CHARACTERS:
             cause = over_limit(MAX_SENTENCE_CHARACTERS, "characters")
@@ -112,7 +112,7 @@ def read_blocks(
             own.append(line)
             if len(rows) > MAX_WORDS:
                 cause = over_limit(MAX_WORDS, "words")
-        elif word_id.startswith("#"):
+        elif word_id.startswith("#") and len(cells) == 1:
             ahead.append(line)
             if match := COLUMNS_COMMENT.match(line):
                 declared_ahead = tuple(match[1].split())

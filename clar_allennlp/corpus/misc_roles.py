@@ -40,11 +40,13 @@ def read_frames(block: Block, deps: Column, misc: Column) -> list[Frame]:
         return []
     senses, marks = ["_"] * len(misc), ["_"] * len(misc)
     for word, cell in enumerate(misc):
-        for item in _items(cell):
+        if _SENSE not in cell and _FINNISH_SENSE not in cell:
+            continue
+        for item in cell.split("|"):
             if item.startswith((_SENSE, _FINNISH_SENSE)):
                 senses[word], marks[word] = unquote(item.partition("=")[2]), "Y"
     frames = {str(frame.predicate + 1): frame for frame in read_predicates(block, senses, marks)}
-    for word, (edge, sense_key) in _role_edges(deps, misc):
+    for word, edge, sense_key in _role_edges(deps, misc):
         predicate, _, role = edge.partition(":")
         if not role:
             raise block.error(f"expected a role like {_ROLES}2:A0, found {edge[:40]!r}", word)
@@ -55,16 +57,16 @@ def read_frames(block: Block, deps: Column, misc: Column) -> list[Frame]:
     return list(frames.values())
 
 
-def _role_edges(deps: Column, misc: Column) -> Iterator[tuple[int, tuple[str, str]]]:
+def _role_edges(deps: Column, misc: Column) -> Iterator[tuple[int, str, str]]:
     """Yield a word's position, one of its roles as `2:A0`, and the key of that place's senses."""
     for word, (edges, items) in enumerate(zip(deps, misc, strict=True)):
         if _FINNISH_ROLE in edges:
-            for edge in filter(_is_finnish_role, _items(edges)):
-                yield word, (edge, _FINNISH_SENSE)
+            for edge in filter(_is_finnish_role, edges.split("|")):
+                yield word, edge, _FINNISH_SENSE
         if _ROLES in items:
             for item in _items(items):
                 if item.startswith(_ROLES):
-                    yield from ((word, (edge, _SENSE)) for edge in item[len(_ROLES) :].split(","))
+                    yield from ((word, edge, _SENSE) for edge in item[len(_ROLES) :].split(","))
 
 
 def write_frames(

@@ -25,12 +25,12 @@ def parse_block(block: Block, layout: Layout) -> Sentence:
     if words == ["_"] and misc_roles.BLANK_LINE in block.text:
         return Sentence([], annotated=False, line=block.lines[0], source=source)
     sentence = Sentence(words, annotated=False, line=block.lines[0], source=source)
-    _read_words_columns(sentence, named)
+    _read_word_columns(sentence, named)
     source.cyclic = _read_trees(sentence, block, named)
     blank = ("_",) * len(words)
     deps, misc = named.get("DEPS", blank), named.get("MISC", blank)
     if "PRED" in named or "FILLPRED" in named:
-        sentence.frames = read_frame_columns(block, layout)
+        sentence.frames = _read_frame_columns(block, named)
     else:
         sentence.frames = misc_roles.read_frames(block, deps, misc)
         source.finnish = bool(sentence.frames) and misc_roles.has_finnish_roles(deps, misc)
@@ -44,16 +44,20 @@ def parse_block(block: Block, layout: Layout) -> Sentence:
     return sentence
 
 
-def read_frame_columns(block: Block, layout: Layout) -> list[Frame]:
+def parse_stand_off(block: Block, layout: Layout) -> list[Frame]:
+    """Read the frames of a block whose words are in another file, or raise CorpusError."""
+    return _read_frame_columns(block, _name_columns(block, layout))
+
+
+def _read_frame_columns(block: Block, named: NamedColumns) -> list[Frame]:
     """Read the frames from FILLPRED and PRED, and from the APRED columns or ARGHEADS."""
-    named = _name_columns(block, layout)
     senses = named.get("PRED", ("_",) * len(block.lines))
     frames = columns.read_predicates(block, senses, named.get("FILLPRED", ()))
     if "ARGHEADS" in named:
         up2.read_arguments(block, frames, named["ARGHEADS"], named.get("ARGSPANS"))
     else:
         ignored = () if "PLEMMA" in named else columns.PREDICATE_ROLES
-        columns.read_arguments(block, frames, block.columns[len(layout) :], ignored)
+        columns.read_arguments(block, frames, block.columns[len(named) :], ignored)
     return frames
 
 
@@ -70,21 +74,23 @@ def _name_columns(block: Block, layout: Layout) -> NamedColumns:
     return dict(zip(layout, block.columns, strict=False))
 
 
-def _read_words_columns(sentence: Sentence, named: NamedColumns) -> None:
-    """Read lemmas, tags, features and relations. A missing predicted column copies the gold."""
-    for field, gold_name, ud_name in (
-        ("lemmas", "LEMMA", "LEMMA"),
-        ("pos", "POS", "UPOS"),
-        ("features", "FEAT", "FEATS"),
-        ("relations", "DEPREL", "DEPREL"),
-    ):
-        gold_cells = named.get(ud_name) or named.get(gold_name)
-        predicted_cells = named.get(f"P{gold_name}", gold_cells)
-        gold = columns.read_strings(gold_cells)
-        same = predicted_cells == gold_cells
-        predicted = copy(gold) if same else columns.read_strings(predicted_cells)
-        setattr(sentence, field, gold)
-        setattr(sentence, f"predicted_{field}", predicted)
+def _read_strings(
+    gold_cells: Column | None, predicted_cells: Column | None
+) -> tuple[list[str] | None, list[str] | None]:
+    """Read a gold column and its predicted one, which copies the gold where the file has none."""
+    gold = columns.read_strings(gold_cells)
+    if predicted_cells is None or predicted_cells == gold_cells:
+        return gold, gold and gold.copy()
+    return gold, columns.read_strings(predicted_cells)
+
+
+def _read_word_columns(sentence: Sentence, named: NamedColumns) -> None:
+    get = named.get
+    sentence.lemmas, sentence.predicted_lemmas = _read_strings(get("LEMMA"), get("PLEMMA"))
+    sentence.pos, sentence.predicted_pos = _read_strings(get("UPOS") or get("POS"), get("PPOS"))
+    features = get("FEATS") or get("FEAT")
+    sentence.features, sentence.predicted_features = _read_strings(features, get("PFEAT"))
+    sentence.relations, sentence.predicted_relations = _read_strings(get("DEPREL"), get("PDEPREL"))
 
 
 def _read_trees(sentence: Sentence, block: Block, named: NamedColumns) -> bool:
@@ -95,6 +101,8 @@ def _read_trees(sentence: Sentence, block: Block, named: NamedColumns) -> bool:
         sentence.predicted_heads, predicted_loops = copy(sentence.heads), gold_loops
     else:
         sentence.predicted_heads, predicted_loops = _read_tree(block, predicted, "PHEAD")
+    if gold and gold[0] == "_" and sentence.relations and sentence.relations[0].isdecimal():
+        raise block.error("HEAD is empty and DEPREL is a number; look for a tab inside a cell")
     if gold_loops:
         sentence.relations = None
     if predicted_loops:

@@ -9,7 +9,7 @@ from clar_allennlp.corpus.blocks import Block, read_blocks
 from clar_allennlp.corpus.faults import ErrorHandler, report
 from clar_allennlp.corpus.jsonl import parse_jsonl
 from clar_allennlp.corpus.layouts import CONLLU, UP2, Layout, LayoutRecogniser, declared_layout
-from clar_allennlp.corpus.parsing import parse_block, read_frame_columns
+from clar_allennlp.corpus.parsing import parse_block, parse_stand_off
 from clar_allennlp.corpus.sentence import Sentence
 from clar_allennlp.corpus.sniffing import Lines, recognise_format
 from clar_allennlp.corpus.untouched import settle_unmarked
@@ -58,7 +58,8 @@ def parse_corpus(
         return
     first, blocks = spy(read_blocks(path, lines, on_error))
     if not first:
-        cause = "no sentences found; expected CoNLL-2009, CoNLL-U or JSON Lines"
+        cause = "no sentences found; expected CoNLL-2009 or CoNLL-U with tabs between the columns, "
+        cause += "or JSON Lines"
         raise CorpusError(path, None, cause)
     stand_off = _stand_off_layout(first[0])
     if stand_off and words is not None:
@@ -99,7 +100,7 @@ def _join(
     for block in blocks:
         try:
             sentence = parse_block(up2.find_words(block, trees), CONLLU)
-            sentence.frames = read_frame_columns(block, layout)
+            sentence.frames = parse_stand_off(block, layout)
         except CorpusError as error:
             report(error, on_error)
         else:

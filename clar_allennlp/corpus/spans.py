@@ -2,6 +2,7 @@
 
 
 def dependents_of(heads: list[int]) -> list[list[int]]:
+    """Return the positions of each word's children, given the position of each word's parent."""
     dependents: list[list[int]] = [[] for _ in heads]
     for word, head in enumerate(heads):
         if head >= 0:
@@ -10,7 +11,7 @@ def dependents_of(heads: list[int]) -> list[list[int]]:
 
 
 def subtree(dependents: list[list[int]], head: int, stops: set[int]) -> list[int]:
-    """`head` and the words under it, without entering any of `stops`. Cycles do no harm."""
+    """Return `head` and the words under it, without entering any of `stops` or going in circles."""
     words = [head]
     for word in words:
         words.extend(child for child in dependents[word] if child not in stops and child != head)

@@ -10,7 +10,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def write_rows(file: IO[str], rows: Iterable[Cells]) -> None:
-    """A spreadsheet shows what follows an apostrophe as text."""
+    """Write CSV rows. Text that a spreadsheet would run as a formula gets an apostrophe first."""
     csv.writer(file).writerows(
         [f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell for cell in row]
         for row in rows
@@ -18,7 +18,7 @@ def write_rows(file: IO[str], rows: Iterable[Cells]) -> None:
 
 
 def cell_text(cell: str) -> str:
-    """Without the apostrophe that `write_rows` may have added."""
+    """Return a cell's text without the apostrophe that `write_rows` may have added."""
     return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
 
 

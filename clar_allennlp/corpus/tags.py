@@ -6,7 +6,10 @@ VERBAL, NOMINAL, ADJECTIVAL, OTHER = "V", "N", "A", "other"
 
 
 def predicate_kind(sentence: Sentence, word: int) -> str:
-    """A word without a tag counts as a verb."""
+    """
+    Return VERBAL, NOMINAL, ADJECTIVAL or OTHER for the word at this position. The gold tag goes
+    before the predicted one, and a word without either counts as a verb.
+    """
     tags = sentence.pos or sentence.predicted_pos
     tag = tags[word].upper() if tags else "_"
     if tag.startswith("V") or tag in ("AUX", "MD", "_"):
@@ -17,7 +20,7 @@ def predicate_kind(sentence: Sentence, word: int) -> str:
 
 
 def tagged_verbs(sentence: Sentence) -> list[int] | None:
-    """The words with a full verb's tag, or None if there are no tags."""
+    """Return the positions of the words with a full verb's tag, or None if there are no tags."""
     tags = sentence.pos or sentence.predicted_pos
     if tags is None:
         return None

@@ -2,7 +2,7 @@
 
 
 def find_cycle(heads: list[int]) -> int | None:
-    """A word that is its own ancestor, or None. The root's head is -1."""
+    """Return a word that is its own ancestor, or None. `heads` has each word's parent, or -1."""
     reached_from = [-1] * len(heads)
     for start in range(len(heads)):
         word = start

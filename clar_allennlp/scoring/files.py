@@ -12,7 +12,11 @@ from clar_allennlp.scoring.scorer import Scorer
 def sentence_pairs(
     gold_path: StrPath, system_path: StrPath, *, encoding: str = "utf-8"
 ) -> Iterator[tuple[Sentence, Sentence]]:
-    """Yield (gold, system) sentences, and raise CorpusError where their words differ."""
+    """
+    Read two corpus files side by side, and yield each gold sentence with the system's.
+
+    The formats may differ. Where the words or the numbers of sentences do, CorpusError is raised.
+    """
     if gold_path == system_path == "-":
         raise UserError("only one of the two files can be standard input")
     pairs = zip_longest(
@@ -43,7 +47,22 @@ def score_files(
     merge: Mapping[str, str] | None = None,
     encoding: str = "utf-8",
 ) -> Scorer:
-    """Gold sentences that nobody annotated, such as UP's `no-up`, count for nothing."""
+    """
+    Compute the CoNLL-2009 semantic score of one file against another, as `clar score` does.
+
+    # Parameters
+
+    gold_path : The corpus with the right answers. Its sentences that nobody annotated, such as
+        UP's `no-up`, count for nothing.
+    system_path : The same sentences as a system labelled them, in any corpus format.
+    merge : Renames roles on both sides before they are compared, as in `{"THL": "TWHEN"}`.
+    encoding : The encoding of both files.
+
+    # Returns
+
+    A `Scorer`, whose `semantic`, `arguments`, `senses`, `rolesets` and `predicates` each have
+    `precision`, `recall` and `f1`, from 0 to 1. Its `labels` has the same for each role.
+    """
     scorer = Scorer(merge)
     annotated = False
     for gold, system in sentence_pairs(gold_path, system_path, encoding=encoding):

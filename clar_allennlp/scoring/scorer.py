@@ -11,22 +11,33 @@ from clar_allennlp.scoring.tally import Tally
 
 class Scorer:
     """
-    Sums the score over sentences. `merge` renames roles on both sides before they are compared.
+    Sums the score over sentences.
 
     Predicates are matched by position. Each sense and each argument is one item, so a wrong sense
     leaves its arguments right. A frame without a sense has no sense item.
+
+    # Parameters
+
+    merge : Renames roles on both sides before they are compared.
+
+    # Attributes
+
+    predicates : Counts the predicates by their positions alone.
+    senses : Counts them by position and sense, under the official rule: `go.01` equals `run.01`.
+    rolesets : Counts them by position and whole sense.
+    confusions : How often each (gold role, system role) was met, agreements included. None
+        stands for no argument.
     """
 
     def __init__(self, merge: Mapping[str, str] | None = None) -> None:
         self.merge = dict(merge or {})
-        self.predicates = Tally()  # positions only
-        self.senses = Tally()  # by the official rule, to which `go.01` is `run.01`
-        self.rolesets = Tally()  # senses compared whole
-        # (gold role, system role), agreements included. None stands for no argument.
+        self.predicates = Tally()
+        self.senses = Tally()
+        self.rolesets = Tally()
         self.confusions: Counter[tuple[str | None, str | None]] = Counter()
 
     def add(self, gold_frames: Iterable[Frame], system_frames: Iterable[Frame]) -> None:
-        """Count one sentence."""
+        """Count one sentence, given its gold frames and the system's."""
         gold, system = list(gold_frames), list(system_frames)
         self.predicates += Tally.of(_positions(gold), _positions(system))
         self.senses += Tally.of(_senses(gold), _senses(system))
@@ -46,7 +57,7 @@ class Scorer:
 
     @property
     def labels(self) -> dict[str, Tally]:
-        """The arguments by role, the most frequent first."""
+        """The tally of each role, starting with the one that is most frequent in the gold data."""
         tallies: dict[str, Tally] = defaultdict(Tally)
         for (gold, system), count in self.confusions.items():
             if gold is not None:
@@ -57,6 +68,7 @@ class Scorer:
 
     @property
     def arguments(self) -> Tally:
+        """The tally of all arguments. One is right if its predicate, word and role are."""
         return sum(self.labels.values(), Tally())
 
     @property
@@ -66,10 +78,12 @@ class Scorer:
 
     @property
     def totals(self) -> dict[str, Tally]:
+        """The five tallies that `clar score` prints, by name."""
         names = ("semantic", "arguments", "senses", "rolesets", "predicates")
         return {name: getattr(self, name) for name in names}
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the totals, and each role under `labels`, as `clar score --json` prints them."""
         totals = {name: tally.as_dict() for name, tally in self.totals.items()}
         return {**totals, "labels": {role: tally.as_dict() for role, tally in self.labels.items()}}
 

@@ -68,6 +68,8 @@ MALFORMED = [
     (UP2_MERGED.replace("schlafen.01", "_"), 8, "arguments 'A0:1', but no PRED"),
     (UP2_MERGED.replace(" UP:ARGSPANS", ""), 3, "13 columns, but expected 12"),
     (UP2_MERGED.replace("ID FORM", "FORM ID"), 3, "must start with ID"),
+    (CONLL2009.replace("3\tschlafen", "#REF!\tschlafen"), 5, "found '#REF!'"),
+    (CONLLU.replace("Hallo", "Hal\tlo"), 2, "a tab inside a cell"),
     (CONLL2005, 1, "CoNLL-2005.* isn't read"),
     (CONLL2008, 1, "CoNLL-2008.* isn't read"),
     (CONLL2012, 2, "CoNLL-2012.* isn't read"),
