@@ -64,4 +64,5 @@ def _source_in_json(lines: object) -> SourceLines | None:
         return None
     if not all(isinstance(line, str) and _CONLLU_LINE.fullmatch(line) for line in lines):
         return None  # the user's own key of that name
-    return SourceLines(CONLLU, "\n".join(lines))
+    # A record has no "heads" where the tree has a cycle, and then the lines' tree must stay.
+    return SourceLines(CONLLU, "\n".join(lines), cyclic=True)

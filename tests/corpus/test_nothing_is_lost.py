@@ -106,8 +106,11 @@ def test_rows_that_no_longer_fit_the_words_are_not_used(read, written):
 
 
 @pytest.mark.parametrize("name", ["jsonl", "conllup", "up1"])
-def test_a_treebank_survives_another_format(read, written, name):
-    assert written(read(written(read(LABELLED), name))) == LABELLED
+@pytest.mark.parametrize(
+    "text", [LABELLED, LABELLED.replace("0\troot", "4\troot")], ids=["tree", "cycle"]
+)
+def test_a_treebank_survives_another_format(read, written, text, name):
+    assert written(read(written(read(text), name))) == text
 
 
 def test_json_lines_get_a_treebanks_id_and_text(read, written):
