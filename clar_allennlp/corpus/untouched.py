@@ -25,7 +25,7 @@ _MOST_VERB_SENTENCES = 40
 # annotators usually stop, but thousands of other runs, which therefore need more evidence.
 _UNLIKELY_AT_END = 1e-4
 _UNLIKELY_ELSEWHERE = 1e-8
-# Finnish PropBank marks a predicate in all but one of its 671 development sentences with a verb.
+# Of Finnish PropBank's 716 development sentences, only one has a verb and no predicate.
 # A lone unmarked one counts as annotated only after this many marked ones.
 _FINNISH_STREAK = 20
 
