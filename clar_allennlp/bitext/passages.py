@@ -15,7 +15,8 @@ from clar_allennlp.text.requests import parse_requests
 
 _PLAIN = ("words", "lines")
 _WORD_CELL = re.compile(r"\n *[0-9]+[\t ]+(\S+)")
-_WORDS_VALUE = re.compile(r'"(?:words|sentence)"\s*:(.*?)(?:"\s*:|$)', re.MULTILINE)  # to a key
+# The value runs to the next key, or to the end of the line.
+_WORDS_VALUE = re.compile(r'"(?:words|sentence)"\s*:(.*?)(?:\w"\s*:|$)', re.MULTILINE)
 _ESCAPE = re.compile(r"\\u....")
 
 
@@ -88,9 +89,11 @@ def _sentence_texts(
     for number, line in lines:
         if starts(line):
             if started:
-                ended = list(rstrip(own, precedes_sentence))
-                yield "\n".join(ended)
-                own, size = own[len(ended) :], 0
+                end = len(own)
+                while precedes_sentence(own[end - 1]):  # it stops at the last word's row
+                    end -= 1
+                yield "\n".join(own[:end])
+                own, size = own[end:], 0
             started = True
         own.append(line)
         size += len(line) + 1
