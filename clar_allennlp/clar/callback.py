@@ -41,7 +41,8 @@ class ClarCallback(TrainerCallback):
     matcher : Finds the pairs. By default, it compares the heads' rows.
     transform : Maps a target's rows to a source's before the penalty. By default, it is affine.
     start : Sets each target head from its pairs, just after matching. By default, nothing does.
-    warmup_epochs : The number of epochs before matching. None of them can be the best epoch.
+    warmup_epochs : The number of epochs before matching or, below 1, their share of all epochs.
+        None of them can be the best epoch.
     weight : The factor on the penalty, the paper's λ.
     learning_rate : The rate of the transforms' own Adam.
     penalty : What the pairs add to the loss. By default, the squared distance between their rows.
@@ -60,7 +61,7 @@ class ClarCallback(TrainerCallback):
         matcher: Optional[Matcher] = None,
         transform: Optional[Lazy[Transform]] = None,
         start: Optional[HeadStart] = None,
-        warmup_epochs: int = 2,
+        warmup_epochs: Union[int, float] = 2,
         weight: float = 0.1,
         learning_rate: float = 1e-3,
         penalty: Optional[Penalty] = None,
@@ -75,7 +76,7 @@ class ClarCallback(TrainerCallback):
         self._matcher = matcher or WeightMatcher()
         self._transform = transform or Lazy(Transform)
         self._start = start
-        self._warmup_epochs = warmup_epochs
+        self._warmup = warmup_epochs
         self._weight = weight
         self._learning_rate = learning_rate
         self._penalty = penalty or RowPenalty()
@@ -97,11 +98,7 @@ class ClarCallback(TrainerCallback):
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
     ) -> None:
         super().on_start(trainer, is_primary)
-        if not 0 <= self._warmup_epochs < internals.total_epochs(trainer):
-            raise ConfigurationError(
-                f"CLAR would never start: `warmup_epochs` is {self._warmup_epochs}, "
-                f"and `num_epochs` is {internals.total_epochs(trainer)}."
-            )
+        self._warmup_epochs = _whole_epochs(self._warmup, internals.total_epochs(trainer))
         self._build_pairings(trainer)
         self._loss = ClarLoss(
             trainer,
@@ -225,3 +222,15 @@ class ClarCallback(TrainerCallback):
         self._loss.transforms.load_state_dict(state["transforms"])
         self._loss.optimizer.load_state_dict(state["optimizer"])
         self._history.load_state_dict(state["history"])
+
+
+def _whole_epochs(warmup: float, total: int) -> int:
+    """Turns the option `warmup_epochs` into a number that leaves CLAR at least one epoch."""
+    if 0 < warmup < 1:
+        return min(max(round(warmup * total), 1), total - 1)
+    if warmup not in range(total):
+        raise ConfigurationError(
+            f"CLAR would never start: `warmup_epochs` is {warmup}, and `num_epochs` is {total}. "
+            "Give a whole number below that, or a share between 0 and 1."
+        )
+    return int(warmup)

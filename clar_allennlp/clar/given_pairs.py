@@ -47,9 +47,10 @@ def _add(pairings: list[HeadPairing], pair: GivenPair) -> None:
 def _find_source_label(pairings: list[HeadPairing], label: str) -> tuple[HeadPairing, int]:
     for pairing in pairings:
         source = pairing.source
+        null = None if source.null is None else source.labels[source.null]
         for name in label, label.removeprefix(f"{source.name}:"):
             # A head that shares its namespace also has rows, never trained, for others' labels.
-            if source.counts[name]:
+            if source.counts[name] or name == null:
                 return pairing, source.labels.index(name)
     known = "; ".join(f"{each.source.name} has {_listed(each.source)}" for each in pairings)
     raise UserError(f"no source has an example of the label {label!r}; {known}")

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import combinations, product
 
 import numpy
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from more_itertools import powerset
 from scipy.optimize import linear_sum_assignment
 
 from clar_allennlp.clar.assignment import solve_assignment
@@ -42,6 +44,22 @@ def test_equals_scipy_at_any_scale(costs, scale):
     assert len(found) == min(costs.shape)
     assert found == sorted(found)
     assert sum(found) == pytest.approx(costs[linear_sum_assignment(costs)].sum())
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(tables(3), st.lists(st.integers(0, 3), min_size=3, max_size=3), st.integers(1, 3))
+def test_equals_brute_force_with_a_cap_for_each_source(costs, caps, sources_per_target):
+    def allowed(pairs):
+        uses = Counter(source for source, _ in pairs)
+        within = all(count <= caps[source] for source, count in uses.items())
+        return not pairs or (within and within_caps(pairs, 3, sources_per_target))
+
+    def rank(pairs):
+        return -len(pairs), sum(costs[pair] for pair in pairs)
+
+    pairs = solve_assignment(costs, caps[: len(costs)], sources_per_target)
+    assert allowed(pairs)
+    assert rank(pairs) == min(map(rank, filter(allowed, powerset(numpy.ndindex(costs.shape)))))
 
 
 def test_many_to_one_pairs_every_target_that_the_cap_allows():

@@ -28,7 +28,7 @@ def test_a_label_needs_more_than_one_percent_of_the_non_null_occurrences(tmp_pat
 
 def test_no_frequent_label_is_an_error_before_training(tmp_path):
     trainer = trainer_for(tmp_path, {"warmup_epochs": 1}, rows=[("a", "O")], num_epochs=2)
-    with pytest.raises(ConfigurationError, match="no label of target_labels"):
+    with pytest.raises(ConfigurationError, match="no label of target "):
         trainer.train()
     assert not list(tmp_path.glob("metrics*"))
 
@@ -72,7 +72,7 @@ def test_one_norm_clips_the_model_and_the_transform(tmp_path):
     transform = trainer._callbacks[0].pairings[0].transform
     assert transform.b.grad.tolist() == pytest.approx(numpy.array(b) * share, rel=1e-4)
     assert set(trainer.model.state_dict()) == {
-        f"{head}.{part}" for head in ("source", "target") for part in ("weight", "bias")
+        f"{head}.{part}" for head in ("source", "target", "other") for part in ("weight", "bias")
     }
 
 

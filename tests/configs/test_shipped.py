@@ -16,7 +16,11 @@ from clar_allennlp.inference.labeller import Labeller
 from tests.stand_ins import CONFIGS, sample_file
 from tests.training import narrow, train
 
-STANDALONE = [path for path in sorted(CONFIGS.rglob("*.jsonnet")) if path.parent.name != "paper"]
+STANDALONE = [
+    path
+    for path in sorted(CONFIGS.rglob("*.jsonnet"))
+    if path.parent.name != "paper" and path.name != "tagger.jsonnet"  # these need the user's data
+]
 
 
 @pytest.mark.parametrize("path", STANDALONE, ids=lambda path: str(path.relative_to(CONFIGS)))

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from clar_allennlp.clar.record import Record
 from clar_allennlp.cli.main import main
 from clar_allennlp.scoring import score_files
+from tests.clar.two_heads import trainer_for
 from tests.stand_ins import sample_file
 from tests.training import metrics
 
@@ -121,6 +123,31 @@ def test_targets_with_few_pairs(report, tmp_path):
     assert "kept no pairs" in none
     assert page.tables["likeness"][2] == ["After CLAR", "undefined", "undefined", "18.0000"]
     assert not re.search(r"\bnan\b", " ".join(page.drawn))
+
+
+def test_evidence_takes_the_place_of_rows_that_a_start_copied(report, tmp_path):
+    rows = [("a", "z")] * 3 + [("b", "z"), ("d", "x"), *((label, "w") for label in "bcd")]
+    clar = {"matcher": "votes", "start": "paired_rows", "pairs": {"target": {"x": "c"}}}
+    trainer_for(tmp_path, clar, rows, loss_weight=1.0).train()
+    (tmp_path / "config.json").write_text("{}")
+    page = report(tmp_path)
+    assert page.tables["evidence"][1:] == [
+        ["c", "x", "1", "1", "d 100%", "given", ""],
+        ["a", "z", "3", "4", "a 75%, b 25%", "0.400", "b (0.800)"],
+        ["(no pair)", "w", "", "3", "b 33%, c 33%, d 33%", "", "b (0.750)"],
+    ]
+    assert "likeness" not in page.tables
+    assert "After CLAR" not in page.drawn
+
+
+def test_a_released_run_with_a_start_has_its_pairs_and_no_plots(report, tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "stored" / "killed_run", tmp_path / "run")
+    config = json.loads((run / "config.json").read_text())
+    (run / "config.json").write_text(json.dumps(config | {"validation_data_path": None}))
+    page = report(run)
+    assert ["ARG0", "A0"] in [row[:2] for row in page.tables["pair-list"]]
+    assert "recorded no evidence" in page.html
+    assert "After CLAR" not in page.drawn
 
 
 def test_a_run_without_clar_and_an_unfinished_one(report, tmp_path):

@@ -4,7 +4,7 @@ function(
   file=std.extVar('CONLLU'),
   source_sentences=300,
   target_sentences=60,
-  epochs=15,
+  epochs=8,
   learning_rate=0.005,
   seed=1,
   with_clar=true,
@@ -29,11 +29,12 @@ function(
     type: 'clar',
     source: head('upos'),
     targets: [head('xpos')],
+    warmup_epochs: 0.4,
+    source_only_warmup: true,
     matcher: 'votes',
     match_every_epoch: true,
     start: 'fitted',
     penalty: 'groups',
-    weight: 1,
   };
   {
     random_seed: seed,
