@@ -20,11 +20,12 @@ _LARGEST_SHIFT = 10  # in sentences, either way
 _LENGTH_SPREAD = 0.15  # of the logarithm of a translation's length ratio
 _SHORTEST = 0.2  # of the mean length, added to each, since short sentences' ratios vary most
 _LENGTH_EVIDENCE = 6  # in nats, beyond what a file of that size gives by chance
-_SHIFTED_MISFIT = 0.45  # of the misfit as it stands, at most
+_SHIFTED_MISFIT = 0.45  # a shift must bring a stretch's misfit down to this share
 
 _NARROWEST_ENCODER = 256  # in fewer dimensions, chance cosines are as high as a translation's
 _SURE_LIKENESS = 0.33  # such a pair stays, even among neighbours that say nearly the same
-_SHARE_OF_GOOD_LEAD, _LEAST_LEAD = 0.27, 0.045
+_SHARE_OF_GOOD_LEAD = 0.27  # a translation leads by at least this much of the upper quartile's lead
+_LEAST_LEAD = 0.045  # and by at least this, in case most of the text is unrelated
 
 
 class Stretch(NamedTuple):
@@ -54,6 +55,7 @@ def shifted_stretches(source: numpy.ndarray, target: numpy.ndarray) -> list[Stre
     source, target = (numpy.log(side / (side.mean() or 1) + _SHORTEST) for side in (source, target))
 
     def misfits(shift: int) -> numpy.ndarray:
+        """Goes by Student's t with four degrees of freedom, so that one odd pair counts little."""
         partners = target[(numpy.arange(size) + shift).clip(0, len(target) - 1)]
         return 2.5 * numpy.log1p(((partners - source[:size]) / _LENGTH_SPREAD) ** 2 / 4)
 
@@ -65,6 +67,7 @@ def shifted_stretches(source: numpy.ndarray, target: numpy.ndarray) -> list[Stre
             before, after = given[slice(*stretch)].sum(), shifted[slice(*stretch)].sum()
             if after < _SHIFTED_MISFIT * before:
                 found.append((before - after, stretch))
+    # Several shifts may claim the same pairs, and the one that gains most says best where they are.
     taken, stretches = numpy.zeros(size, dtype=bool), []
     for _, stretch in sorted(found, reverse=True):
         if not taken[slice(*stretch)].any():
@@ -92,6 +95,10 @@ def compare_with_neighbours(
 
     sources, targets : `Sequence[numpy.ndarray]`
         The vectors of each sentence, of shape (words, width). A sentence may have no words.
+
+    # Returns
+
+    A `Likeness` for each pair. It is unknown if a side has no words, or the encoder is too narrow.
     """
 
     @cache
@@ -134,7 +141,7 @@ def unlike_pairs(likenesses: numpy.ndarray) -> tuple[numpy.ndarray, list[Stretch
     known = ~numpy.isnan(own)
     good_lead = numpy.quantile(leads[known], 0.75) if known.any() else 0
     unlike = (own < _SURE_LIKENESS) & (leads < max(_SHARE_OF_GOOD_LEAD * good_lead, _LEAST_LEAD))
-    evidence = numpy.where(unlike, 1, -2) * known
+    evidence = numpy.where(unlike, 1, -2) * known  # a stretch outlasts a few pairs that pass
     return unlike, list(_rises(evidence, math.ceil(math.log10(len(own))) + 2))
 
 

@@ -28,7 +28,7 @@ from clar_allennlp.reports.alignment_files import AlignmentFiles
 @dataclass
 class AlignedText:
     """
-    What `align` found. Iterating it gives each sentence pair's record, as in the output file.
+    Holds what `align` found. Iterating it gives each sentence pair's record, as in the output file.
 
     The corpus stays in temporary files while this object lives, so its size doesn't matter.
     """
@@ -42,7 +42,7 @@ class AlignedText:
         return self.summary["sentences"]
 
     def __iter__(self) -> Iterator[AlignmentRecord]:
-        return (record for _, record in self.with_sentences())
+        return iter(self._records)
 
     def with_sentences(self) -> Iterator[tuple[SentencePair, AlignmentRecord]]:
         """Yields each pair of sentences, with their frames and word links, beside its record."""
@@ -167,6 +167,11 @@ class _Records:
     aligner: Aligner
     model: AlignmentModel | None
     with_words: bool  # no file has the words that were split here, so the records must
+
+    def __iter__(self) -> Iterator[AlignmentRecord]:
+        if self.with_words:
+            return (record for _, record in self.with_sentences())
+        return self.aligner.align(self.model)  # which needs no sentence parsed again
 
     def with_sentences(self) -> Iterator[tuple[SentencePair, AlignmentRecord]]:
         for pair, record in zip(flatten(self.text), self.aligner.align(self.model), strict=True):

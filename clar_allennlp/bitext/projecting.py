@@ -20,7 +20,7 @@ from clar_allennlp.files import StrPath, UserError
 @dataclass
 class ProjectedText:
     """
-    What `project` made. Iterating it gives the target's sentences that got a frame.
+    Holds what `project` made. Iterating it gives the target's sentences that got a frame.
 
     They stay in a temporary file while this object lives, so their number doesn't matter.
     """
