@@ -8,6 +8,7 @@ import clar_allennlp.inference.predictor
 import clar_allennlp.models.parts
 import clar_allennlp.training.cache_filling
 import clar_allennlp.training.run_guards
+import clar_allennlp.training.schedule
 import clar_allennlp.training.shampoo
 from clar_allennlp.compat.predict_command import hand_over_files
 

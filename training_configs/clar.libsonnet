@@ -1,33 +1,15 @@
 // An experiment is one call of `experiment`. docs/configs.md describes every option.
 local architectures = import 'parts/architectures.libsonnet';
+local corpora = import 'parts/corpora.libsonnet';
+local embedders = import 'parts/embedders.libsonnet';
 local methods = import 'parts/methods.libsonnet';
 local oneOf = import 'parts/one_of.libsonnet';
-local embedders = import 'parts/embedders.libsonnet';
+local scheduleOf = import 'parts/schedule.libsonnet';
 
 local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length('clar.libsonnet'));
-
 local pick(what, name, choices) = choices[oneOf(what, name, std.objectFields(choices))];
-
-local asList(value) = if std.isArray(value) then value else [value];
-
-local corpusKeys = ['train', 'dev', 'test', 'treebank', 'max_sentences', 'encoding'];
-
-// The reader's description of a split. A file is a path, a URL, or { path: ..., words: ... }.
-local filesOf(corpus, split) = [
-  std.prune({
-    encoding: std.get(corpus, 'encoding'),
-    teaches: if split == 'treebank' then ['tree'],
-    max_together: if split == 'train' then std.get(corpus, 'max_sentences'),
-  }) + (if std.isString(file) then { path: file } else file)
-  for file in asList(corpus[split])
-];
-
-local head(language) = {
-  name: language,
-  module: 'heads.%s_heads.roles' % language,
-  namespace: language + '_role_labels',
-  null_label: '_',
-};
+local asList(value) = if std.isArray(value) then value else if value == null then [] else [value];
+local otherwise(value, default) = if value == null then default else value;
 
 embedders {
   // The bundled English-German sample.
@@ -41,7 +23,7 @@ embedders {
     source=null,
     target,
     method='clar',
-    embedder=$.bert(),
+    embedder=$.xlmr(),
     architecture='fast',
     seed=1,
     epochs=null,
@@ -51,31 +33,18 @@ embedders {
     mix=null,
     gold_columns=false,
     clar={},
+    start_from=null,
   )::
     local network = if std.isString(architecture) then pick('architecture', architecture, architectures) else architecture;
-    local targets = asList(target);
-    local epochCount = if epochs == null then network.trainer.num_epochs else epochs;
-    local recipe = pick('method', method, methods(epochCount));
-    local languages = (if recipe.uses_source then [source] else []) + targets;
-    local has(language, split) = std.get(data[language], split) != null;
-    local split(name, among) = { [language]: filesOf(data[language], name) for language in among if has(language, name) };
-    local watched = [language for language in targets if has(language, 'dev')];
-    // Another kind of matcher has other costs, and so takes none of the method's matcher options.
-    local matcher = std.get(clar, 'matcher', {});
-    local replaced = if std.isObject(matcher) && 'type' in matcher then { matcher: matcher } else {};
-    local callback = std.mergePatch(recipe.callback, clar) + replaced;
-    local targetFactor = if recipe.source_first && mix == null then recipe.target_factor else 1;
-    local trainer = network.trainer + if recipe.source_first then std.get(network, 'transfer_trainer', {}) else {};
-    local batchSize = if batch_size == null then network.batch_size else batch_size;
+    local recipe = pick('method', method, methods);
+    local sources = if recipe.uses_source then asList(source) else [], targets = asList(target);
+    local files = corpora(data, sources, targets, all_used=recipe.uses_source, has_archive=start_from != null);
+    local schedule = scheduleOf(recipe, network, sources, targets, epochs, clar, has_archive=start_from != null);
+    // With no source data to hold the shared layers in place, the targets get their own.
+    local adapted = if start_from != null && files.languages == targets then targets else [];
+    local pairs = if 'clar' in recipe then methods.pairsOf(clar, targets) else {};
 
-    assert !recipe.uses_source || source != null : "method '%s' needs a source language" % method;
-    assert std.length(std.set(languages)) == std.length(languages) : 'the source and the targets must differ';
-    assert !std.member([
-      if !has(language, 'train') then error 'data.%s has no train file' % language
-      else std.filter(function(key) oneOf('a key of data.' + language, key, corpusKeys) != key, std.objectFields(data[language])) == []
-      for language in languages
-      if pick('a language', language, data) != null
-    ], false);
+    assert !recipe.uses_source || sources != [] : "method '%s' needs a source language" % method;
     {
       random_seed: seed,
       numpy_seed: seed,
@@ -89,55 +58,53 @@ embedders {
           [name]: { type: 'language_id', namespace: name, feature_name: network.features[name].attribute }
           for name in std.objectFields(network.features)
         },
-        [if data[targets[0]].train == $.sample.de.train || data[targets[0]].train == $.sample.en.train then 'notice']:
+        [if std.member([$.sample.en.train, $.sample.de.train], data[targets[0]].train) then 'notice']:
           'This run uses the bundled sample, which a language model wrote and labelled: its scores ' +
           "mean nothing. For real data, give clar.experiment data={en: {train: 'FILE', dev: 'FILE'}, ...}.",
       },
-      train_data_path: split('train', languages) + { [language]+: filesOf(data[language], 'treebank') for language in languages if has(language, 'treebank') },
-      [if watched != [] then 'validation_data_path']: split('dev', languages),
+      train_data_path: files.train,
+      [if files.watched != [] then 'validation_data_path']: files.dev,
       // Read at the start, so that a missing file does not show only after training.
-      [if split('test', languages) != {} then 'test_data_path']: split('test', languages),
+      [if files.test != {} then 'test_data_path']: files.test,
       datasets_for_vocab_creation: ['train'],
+      [if start_from != null || pairs != {} then 'vocabulary']:
+        { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs },
 
       data_loader: {
         type: 'polyglot',
         training: true,
-        batch_size: batchSize,
+        batch_size: otherwise(batch_size, network.batch_size),
         mix: mix,
         batches_per_epoch: batches_per_epoch,
         min_batches_per_epoch: network.min_batches_per_epoch,
-        first_epochs:
-          { [language]: callback.warmup_epochs for language in targets if recipe.source_first },
-        factors:
-          { [language]: targetFactor for language in targets if targetFactor != 1 },
       },
       validation_data_loader: { type: 'polyglot', batch_size: 32 },
 
       model: network.model {
         type: 'polyglot_srl',
         embedder: {
-          token_embedders: { pretrained: embedder.embedder(languages) } + {
+          token_embedders: { pretrained: embedder.embedder(files.languages) } + {
             [name]: { type: 'embedding', vocab_namespace: name, embedding_dim: network.features[name].dim }
             for name in std.objectFields(network.features)
           },
         },
+        [if start_from != null then 'initializer']: { archive: start_from, adapted: adapted },
+        [if start_from == 'pretrained' then 'default_labels']: 'en',
       },
 
-      trainer: trainer {
-        num_epochs: epochCount,
+      trainer: network.trainer {
+        num_epochs: schedule.epochs,
         optimizer+: {
           [if learning_rate != null then 'lr']: learning_rate,
-          parameter_groups+: embedder.parameter_groups,
+          parameter_groups+: if adapted == [] then embedder.parameter_groups else [],
         },
-        [if watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in watched],
+        [if files.watched != [] then 'validation_metric']: ['+%s_semantic_f1' % language for language in files.watched],
         checkpointer: { keep_most_recent_by_count: 1 },
         run_confidence_checks: false,
-        callbacks: [
-          if 'callback' in recipe then { type: 'clar', source: head(source), targets: std.map(head, targets) } + callback
-          else { type: 'exact_recovery' },
-          { type: 'console_logger', should_log_inputs: false },
-          { type: 'fill_feature_cache' },
-        ],
+        callbacks:
+          [{ type: 'fill_feature_cache' }, schedule.callback] +
+          (if 'clar' in recipe then [methods.callback(recipe, clar, sources, targets, schedule.matching_epoch)] else []) +
+          [{ type: 'console_logger', should_log_inputs: false }],
       },
     },
 }

@@ -64,3 +64,23 @@ def before_validation(trainer: GradientDescentTrainer, action: Callable[[int], N
         return metrics
 
     trainer._train_epoch = train_and_act
+
+
+def steps_for(trainer: GradientDescentTrainer, batches: int) -> int:
+    """Returns how many steps the optimizer takes in an epoch of so many batches."""
+    return -(-batches // trainer._num_gradient_accumulation_steps)
+
+
+def starting_position(trainer: GradientDescentTrainer) -> tuple[int, int]:
+    """Returns the epochs, and the steps of the next one, that a recovered run has behind it."""
+    return trainer._start_after_epochs_completed, trainer._start_after_batches_in_epoch_completed
+
+
+def weight_average(trainer: GradientDescentTrainer) -> Any:
+    """Returns the trainer's `moving_average`, or None."""
+    return trainer._moving_average
+
+
+def has_rate_scheduler(trainer: GradientDescentTrainer) -> bool:
+    """Whether the config gave the trainer a `learning_rate_scheduler`."""
+    return trainer._learning_rate_scheduler is not None

@@ -2,9 +2,8 @@
 
 import math
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
@@ -17,42 +16,21 @@ from clar_allennlp.compat.distributed import from_every_process
 _TREEBANK = ":treebank"
 _LENGTH_NOISE = 0.1  # so that a sentence meets other neighbours in each pass
 
-
-def _lengths_by_stream(instances: Sequence[Instance]) -> dict[str, dict[int, int]]:
-    lengths: dict[str, dict[int, int]] = defaultdict(dict)
-    for index, instance in enumerate(instances):
-        example = instance["examples"].metadata
-        stream = example.language + ("" if "roles" in example.teaches else _TREEBANK)
-        lengths[stream][index] = len(instance["tokens"])
-    return lengths
+Plan = Callable[[int], dict[str, float]]  # for an epoch, the number of batches of each stream
 
 
-@dataclass
-class Mix:
-    """See `PolyglotDataLoader`."""
-
-    weights: dict[str, float] | None
-    factors: dict[str, float]
-    first_epochs: dict[str, int]
-
-    def at(self, epoch: int, sizes: dict[str, int]) -> dict[str, float]:
-        """The weight of each stream that has started."""
-        languages = [stream for stream in sizes if not stream.endswith(_TREEBANK)]
-        base = self.weights or {language: math.sqrt(sizes[language]) for language in languages}
-        if any(base.get(language, 0) <= 0 for language in languages):
-            raise ConfigurationError(f"`mix` needs a positive weight for each of {languages}.")
-        weights = {}
-        for stream in sizes:
-            language = stream.removesuffix(_TREEBANK)
-            if language in languages and self.first_epochs.get(stream, 0) <= epoch:
-                weights[stream] = base[language] * self.factors.get(stream, 1)
-        if not weights:
-            raise ConfigurationError(f"`first_epochs` leaves no data for epoch {epoch}.")
-        return weights
+def treebank_of(language: str) -> str:
+    """Returns the name of the stream of a language's sentences without roles."""
+    return language + _TREEBANK
 
 
-class _AgreeingSampler(BatchSampler):
-    """Gives every process the same number of batches, since AllenNLP drops any surplus."""
+def _stream_of(instance: Instance) -> str:
+    example = instance["examples"].metadata
+    return example.language if "roles" in example.teaches else treebank_of(example.language)
+
+
+class SortedSampler(BatchSampler):
+    """Gives every sentence once, the shortest first, in batches of about `batch_size`."""
 
     def __init__(self, batch_size: int) -> None:
         self._batch_size = batch_size
@@ -62,16 +40,9 @@ class _AgreeingSampler(BatchSampler):
         return self._batch_size
 
     def get_num_batches(self, instances: Sequence[Instance]) -> int:
-        if self._count is None:
-            self._count = max(from_every_process(self._own_count(instances)))
+        if self._count is None:  # every process gets as many, since AllenNLP drops any surplus
+            self._count = max(from_every_process(math.ceil(len(instances) / self._batch_size)))
         return self._count
-
-    def _own_count(self, instances: Sequence[Instance]) -> int:
-        return math.ceil(len(instances) / self._batch_size)
-
-
-class SortedSampler(_AgreeingSampler):
-    """Every sentence once, shortest first."""
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
         order = sorted(range(len(instances)), key=lambda i: len(instances[i]["tokens"]))
@@ -79,42 +50,42 @@ class SortedSampler(_AgreeingSampler):
         return (part for part in parts if part)
 
 
-class MixedSampler(_AgreeingSampler):
-    """Each language is an endless stream of shuffled passes, from which an epoch draws."""
+class MixedSampler(BatchSampler):
+    """
+    Keeps an endless stream of shuffled passes for each language, from which an epoch draws.
+
+    `epoch_at` gives an epoch's number of batches, and each stream's weight among them.
+    """
 
     def __init__(
-        self,
-        batch_size: int,
-        mix: Mix,
-        min_batches: int,
-        batches: int | None,
+        self, batch_size: int, epoch_at: Callable[[int], tuple[int, dict[str, float]]]
     ) -> None:
-        super().__init__(batch_size)
-        self._mix = mix
+        self._batch_size = batch_size
+        self._epoch_at = epoch_at
         self._epoch = 0  # right after recovery too, as the trainer runs through the skipped epochs
-        self._min_batches = min_batches
-        self._batches = batches
         self._random = random.Random(random.getrandbits(64))
         self._streams: dict[str, Iterator[list[int]]] = {}
 
-    def _own_count(self, instances: Sequence[Instance]) -> int:
-        labelled = [
-            instance for instance in instances if "roles" in instance["examples"].metadata.teaches
-        ]
-        return self._batches or max(super()._own_count(labelled), self._min_batches)
+    def get_batch_size(self) -> int:
+        return self._batch_size
+
+    def get_num_batches(self, instances: Sequence[Instance]) -> int:
+        return self._epoch_at(self._epoch)[0]
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
-        lengths = _lengths_by_stream(instances)
         if not self._streams:
+            lengths: dict[str, dict[int, int]] = defaultdict(dict)
+            for index, instance in enumerate(instances):
+                lengths[_stream_of(instance)][index] = len(instance["tokens"])
             self._streams = {name: self._passes(own) for name, own in lengths.items()}
-        weights = self._mix.at(self._epoch, {name: len(own) for name, own in lengths.items()})
+        count, weights = self._epoch_at(self._epoch)
         self._epoch += 1
-        drawn = dict.fromkeys(weights, 0)
-        for _ in range(self.get_num_batches(instances)):
-            # Taking the language that is furthest behind spreads each one evenly.
-            language = min(weights, key=lambda name: (drawn[name] + 0.5) / weights[name])
-            drawn[language] += 1
-            yield next(self._streams[language])
+        drawn = {name: 0 for name in self._streams if weights.get(name)}
+        for _ in range(count):
+            # Taking the stream that is furthest behind spreads each one evenly.
+            stream = min(drawn, key=lambda name: (drawn[name] + 0.5) / weights[name])
+            drawn[stream] += 1
+            yield next(self._streams[stream])
 
     def _passes(self, lengths: dict[int, int]) -> Iterator[list[int]]:
         count = math.ceil(len(lengths) / self._batch_size)
@@ -129,14 +100,22 @@ class MixedSampler(_AgreeingSampler):
 @DataLoader.register("polyglot")
 class PolyglotDataLoader(MultiProcessDataLoader):
     """
+    Loads the instances of the `conll2009_polyglot` reader in batches of similar length.
+
+    In training, each batch comes from one stream: a language such as `fi`, or its treebank
+    `fi:treebank`. Unless the `schedule` callback plans otherwise, an epoch has as many batches as
+    a pass over the sentences with roles, shared by the square root of each language's size.
+
     # Parameters
 
+    reader, data_path : Given by AllenNLP.
+    batch_size : The most sentences in a batch.
     training : Mix and shuffle. Otherwise each sentence comes once, and the rest is ignored.
-    mix : Each language's share of the batches. By default, the square root of its size.
-    factors, first_epochs : For a language `fi`, or its treebank `fi:treebank`, a factor on the
-        language's share, and the epoch (from 0) in which it joins.
-    batches_per_epoch : By default as many as a pass over the labelled data would take, and at least
-        `min_batches_per_epoch`.
+    mix : Each language's share of the batches, in place of the default or the planned one.
+    batches_per_epoch : The length of every epoch, in place of the default or the planned one.
+    min_batches_per_epoch : The least that the default length can be.
+    factors, first_epochs : For a stream, a factor on its share, and the epoch (from 0) in which it
+        joins. The checkpoints of format 1 have these in place of a `schedule`.
     """
 
     def __init__(
@@ -146,13 +125,66 @@ class PolyglotDataLoader(MultiProcessDataLoader):
         batch_size: int = 16,
         training: bool = False,
         mix: Optional[dict[str, float]] = None,
-        factors: Optional[dict[str, float]] = None,
-        first_epochs: Optional[dict[str, int]] = None,
         batches_per_epoch: Optional[int] = None,
         min_batches_per_epoch: int = 1,
+        factors: Optional[dict[str, float]] = None,
+        first_epochs: Optional[dict[str, int]] = None,
     ) -> None:
-        sampler: BatchSampler = SortedSampler(batch_size)
-        if training:
-            schedule = Mix(mix, factors or {}, first_epochs or {})
-            sampler = MixedSampler(batch_size, schedule, min_batches_per_epoch, batches_per_epoch)
+        self.min_batches = min_batches_per_epoch
+        self._sentences_per_batch = batch_size
+        self._mix, self._fixed_length = mix, batches_per_epoch
+        self._factors, self._first_epochs = factors or {}, first_epochs or {}
+        self._plan: Plan | None = None
+        self._sizes: Counter[str] | None = None
+        sampler = (
+            MixedSampler(batch_size, self._epoch_at) if training else SortedSampler(batch_size)
+        )
         super().__init__(reader, data_path, batch_sampler=sampler)
+
+    def follow(self, plan: Plan) -> None:
+        """Takes each epoch's streams, their shares and its length from `plan`."""
+        self._plan = plan
+
+    def batches_in_a_pass(self) -> dict[str, int]:
+        """Returns how many batches each stream's sentences make."""
+        sizes = self._stream_sizes().items()
+        return {name: math.ceil(size / self._sentences_per_batch) for name, size in sizes}
+
+    def batches_in(self, epoch: int) -> int:
+        """Returns the length of an epoch, which counts from 0."""
+        return self._epoch_at(epoch)[0]
+
+    def _stream_sizes(self) -> Counter[str]:
+        """All processes take the largest share of any, so that they agree on every epoch."""
+        if self._sizes is None:
+            self._sizes = Counter()
+            for own in from_every_process(Counter(map(_stream_of, self.iter_instances()))):
+                self._sizes |= own
+        return self._sizes
+
+    def _epoch_at(self, epoch: int) -> tuple[int, dict[str, float]]:
+        sizes = self._stream_sizes()
+        languages = [stream for stream in sizes if not stream.endswith(_TREEBANK)]
+        if self._plan is not None:
+            weights = self._plan(epoch)
+            length = round(sum(weights.values()))
+        else:
+            roots = {language: math.sqrt(sizes[language]) for language in languages}
+            weights = {s: roots.get(s.removesuffix(_TREEBANK), 0.0) for s in sizes}
+            sentences = sum(sizes[language] for language in languages)
+            length = max(math.ceil(sentences / self._sentences_per_batch), self.min_batches)
+        if self._mix is not None:
+            if any(self._mix.get(language, 0) <= 0 for language in languages):
+                raise ConfigurationError(f"`mix` needs a positive weight for each of {languages}.")
+            owners = {stream: stream.removesuffix(_TREEBANK) for stream in weights}
+            weights = {
+                s: weights[s] / weights[o] * self._mix[o] for s, o in owners.items() if weights[s]
+            }
+        weights = {
+            stream: weight * self._factors.get(stream, 1)
+            for stream, weight in weights.items()
+            if self._first_epochs.get(stream, 0) <= epoch
+        }
+        if not any(weights.values()):
+            raise ConfigurationError(f"There is no data with roles for epoch {epoch}.")
+        return self._fixed_length or length, weights

@@ -7,19 +7,24 @@ from allennlp.data.fields import MetadataField
 from clar_allennlp.corpus import Frame, sentence_to_json
 from clar_allennlp.data import namespaces
 from clar_allennlp.decoding.example import Example
+from clar_allennlp.decoding.given_syntax import shared_relation, word_tags
 from clar_allennlp.decoding.label_set import NULL_ROLE, role_cells
 
 
 class ExampleField(MetadataField):
-    """Holds an `Example`. What that teaches goes into the vocabulary: roles, senses, relations."""
+    """Holds an `Example`. What that teaches goes into the vocabulary: roles, senses and syntax."""
 
     __slots__ = ()
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
         example: Example = self.metadata
         if "tree" in example.teaches:
-            for relation in namespaces.main_relations(example.sentence):
-                counter[namespaces.RELATION_NAMESPACE][relation] += 1
+            for relation in example.sentence.relations or []:
+                counter[namespaces.RELATIONS][namespaces.main_relation(relation)] += 1
+                counter[namespaces.TREE_RELATIONS][shared_relation(relation)] += 1
+        for tags in word_tags(example.columns, len(self)) if example.teaches else []:
+            for tag in tags:
+                counter[namespaces.TREE_TAGS][tag] += 1
         for frame in example.sentence.frames:
             if "roles" in example.teaches:
                 roles, cells = (

@@ -2,11 +2,14 @@
 
 from allennlp.data import Vocabulary
 
-from clar_allennlp.corpus import Sentence
 from clar_allennlp.decoding.label_set import LabelSet
 from clar_allennlp.decoding.lexicon import Lexicon
 
-RELATION_NAMESPACE = "relation_labels"  # shared, as Universal Dependencies shares them
+# The languages share these, as Universal Dependencies shares relations and tags.
+RELATIONS = "relation_labels"  # as the corpora name them, for a model that reads no trees
+TREE_RELATIONS, TREE_TAGS = "tree_relation_labels", "tree_tag_labels"  # see `given_syntax`
+SYNTAX = RELATIONS, TREE_RELATIONS, TREE_TAGS
+ADAPTED = "adapted_language_labels"  # the languages with a trunk of their own
 _ROLE_SUFFIX = "_role_labels"
 
 
@@ -20,9 +23,14 @@ def lexicon_namespace(language: str) -> str:
     return f"{language}_lexicon_labels"
 
 
-def main_relations(sentence: Sentence) -> list[str]:
-    """Returns the gold relations without their subtypes, which belong to one language."""
-    return [relation.partition(":")[0] or "_" for relation in sentence.relations or []]
+def own_namespace(language: str, shared: str) -> str:
+    """Returns the namespace that stands for one of `SYNTAX` in an adapted language's trunk."""
+    return f"{language}_own_{shared}"
+
+
+def main_relation(relation: str) -> str:
+    """Returns a relation without its subtype, which belongs to one language."""
+    return relation.partition(":")[0] or "_"
 
 
 def labels_in(vocab: Vocabulary, namespace: str) -> list[str]:

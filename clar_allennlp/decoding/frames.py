@@ -107,10 +107,21 @@ def _answer(
             answer.predicted_relations = likeliest_relations(
                 words.relations[row, :size], labels.relations, answer.predicted_heads
             )
+            if labels.syntax is not None and words.kinds is not None:
+                _mark_obliques(answer, words.kinds[row])
     if is_bare and lemmas:
         answer.predicted_lemmas = [lemmas.get(word) or "_" for word in range(size)]
     add_spans(given.words, parents or [-1] * size, frames)
     return answer
+
+
+def _mark_obliques(answer: Sentence, kinds: numpy.ndarray) -> None:
+    """A network that reads trees has `nmod` for `obl` too, which is UD 2's name under a verb."""
+    assert answer.predicted_heads is not None and answer.predicted_relations is not None
+    verbs = {f.predicate for f in answer.frames if kinds[f.predicate].argmax() == VERB}
+    for word, parent in enumerate(answer.predicted_heads):
+        if parent in verbs and answer.predicted_relations[word] == "nmod":
+            answer.predicted_relations[word] = "obl"
 
 
 def _rounded(score: float | None) -> float | None:

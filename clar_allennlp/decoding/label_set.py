@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from clar_allennlp.corpus import Frame
 from clar_allennlp.corpus.sentence import ROLE_JOINER
+from clar_allennlp.decoding.given_syntax import SyntaxVocabulary
 from clar_allennlp.decoding.lexicon import Lexicon
 from clar_allennlp.files import UserError
 
@@ -26,6 +28,7 @@ class LabelSet:
     relations : The label of each row of the relation head, or None if it learnt no trees.
     single_roles : The rows of the roles that a frame gets at most once.
     recall_bias : A role is taken if its logit, plus this, is above the null role's.
+    tags : The tags that the network knows, or None if it reads neither tags nor trees.
     """
 
     name: str
@@ -35,6 +38,12 @@ class LabelSet:
     relations: list[str] | None = None
     single_roles: tuple[int, ...] = ()
     recall_bias: float = 0.0
+    tags: list[str] | None = None
+
+    @cached_property
+    def syntax(self) -> SyntaxVocabulary | None:
+        """Numbers the input's trees and tags, for a network that reads them."""
+        return None if self.tags is None else SyntaxVocabulary(self.relations or [], self.tags)
 
     def require_finder(self) -> None:
         """Raises UserError unless the network can find predicates."""

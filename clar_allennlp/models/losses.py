@@ -10,8 +10,9 @@ from torch.nn.functional import cross_entropy
 
 from clar_allennlp.corpus import Frame, Sentence
 from clar_allennlp.corpus.tags import VERBAL, predicate_kind
-from clar_allennlp.data.namespaces import main_relations
+from clar_allennlp.data.namespaces import main_relation
 from clar_allennlp.decoding.example import Example
+from clar_allennlp.decoding.given_syntax import shared_relation
 from clar_allennlp.decoding.label_set import NULL_ROLE, LabelSet, role_cells
 from clar_allennlp.decoding.scores import (
     NO_PREDICATE,
@@ -36,13 +37,11 @@ class Losses:
     # Parameters
 
     network, labels : The label set's network, and its labels.
-    relation_ids : The row of each relation in the network's relation head.
     sense_weight, predicate_weight : The weights of those losses, beside 1 for roles.
     """
 
     network: Network
     labels: LabelSet
-    relation_ids: dict[str, int]
     sense_weight: float
     predicate_weight: float
 
@@ -61,7 +60,10 @@ class Losses:
             yield syntax.loss(scores.parents, scores.relations, parents, relations)
 
     def _relations(self, sentence: Sentence) -> list[int]:
-        return [self.relation_ids.get(name, IGNORED) for name in main_relations(sentence)]
+        names = self.labels.relations or []
+        simplified = main_relation if self.labels.tags is None else shared_relation
+        found = map(simplified, sentence.relations or [])
+        return [names.index(name) if name in names else IGNORED for name in found]
 
     def _frame_losses(
         self, examples: Sequence[Example], words: EncodedWords

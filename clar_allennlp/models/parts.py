@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 import clar_allennlp.data.reader
+import clar_allennlp.data.vocabulary
 import clar_allennlp.data.word_pieces
 import clar_allennlp.models.polyglot_srl
 import clar_allennlp.models.srl_vectors

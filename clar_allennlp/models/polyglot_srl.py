@@ -8,29 +8,32 @@ from allennlp.common import Lazy
 from allennlp.common.util import is_distributed
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
-from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder, TextFieldEmbedder
+from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn.util import get_text_field_mask
 from more_itertools import map_reduce
 
 from clar_allennlp.corpus import Sentence, sentence_to_json
-from clar_allennlp.data.namespaces import RELATION_NAMESPACE, label_sets_in, labels_in
+from clar_allennlp.data import namespaces
 from clar_allennlp.decoding.example import Example
 from clar_allennlp.decoding.frames import label_batch
+from clar_allennlp.decoding.given_syntax import GivenSyntax
 from clar_allennlp.decoding.label_set import LabelSet, choose_label_set
 from clar_allennlp.decoding.scores import FrameQuery, FrameScores, WordScores
 from clar_allennlp.files import check_format_version
+from clar_allennlp.models.archive_start import ArchiveStart
+from clar_allennlp.models.layers import Layers
 from clar_allennlp.models.losses import Losses
 from clar_allennlp.models.metric import SemanticScore
-from clar_allennlp.modules.language_heads import LanguageHeads
-from clar_allennlp.modules.network import Network, Trunk
+from clar_allennlp.modules.network import Network
+from clar_allennlp.modules.normaliser import Normaliser
 from clar_allennlp.modules.predicate_finder import PredicateFinder
 from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.role_encoders import EncodedWords, RoleEncoder
 from clar_allennlp.modules.scarcity_noise import ScarcityNoise
-from clar_allennlp.modules.sense_head import SenseHead
 from clar_allennlp.modules.syntax import Syntax
+from clar_allennlp.modules.tree_input import TreeInput
 
-FORMAT_VERSION = 1  # of archives and checkpoints
+FORMAT_VERSION = 2  # of archives and checkpoints; it only adds to version 1
 
 
 @Model.register("polyglot_srl")
@@ -41,7 +44,7 @@ class PolyglotSrl(Model):
     An embedder gives each word a vector. A `Trunk`, which the languages share, encodes the
     sentence and then each predicate. Each language's `LanguageHeads` score the result. The role
     head of `en` is the module `heads.en_heads.roles`, and its labels are the namespace
-    `en_role_labels`.
+    `en_role_labels`. A language that was added by `clar adapt` has a trunk of its own.
 
     # Parameters
 
@@ -50,6 +53,8 @@ class PolyglotSrl(Model):
     role_encoder : Runs once for each predicate.
     sentence_encoder : Runs once for a sentence, before the role encoder.
     syntax : Learns the corpus's trees, where it has any, for spans and the role encoder.
+    tree_input : Reads the input's trees, tags and features, where it has them. It needs `syntax`.
+    normaliser : Standardises the embedder's vectors.
     predicate_finder : Built for each language. Without one, predicates must be given.
     decoder : Built for each language. By default, each word takes its likeliest label.
     noise : Extra dropout on the word vectors of languages with few labelled sentences.
@@ -58,6 +63,7 @@ class PolyglotSrl(Model):
         a mean over its items.
     default_labels : The label set for text in a language that the model never saw. Without it,
         such text is refused until the user names a label set.
+    initializer : Starts training from the weights of an archive. Loading ignores it.
     """
 
     default_predictor = "polyglot_srl"
@@ -69,6 +75,8 @@ class PolyglotSrl(Model):
         role_encoder: Lazy[RoleEncoder],
         sentence_encoder: Optional[Lazy[Seq2SeqEncoder]] = None,
         syntax: Optional[Lazy[Syntax]] = None,
+        tree_input: Optional[Lazy[TreeInput]] = None,
+        normaliser: Optional[Lazy[Normaliser]] = None,
         predicate_finder: Optional[Lazy[PredicateFinder]] = None,
         decoder: Optional[Lazy[RoleDecoder]] = None,
         noise: Optional[ScarcityNoise] = None,
@@ -76,52 +84,65 @@ class PolyglotSrl(Model):
         sense_weight: float = 1.0,
         predicate_weight: float = 1.0,
         default_labels: Optional[str] = None,
+        initializer: Optional[ArchiveStart] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.embedder = embedder
-        self.noise = noise
         self.default_labels = default_labels
         self._loss_weights = sense_weight, predicate_weight
-        self._relations = labels_in(vocab, RELATION_NAMESPACE)
-
-        self.dropout = InputVariationalDropout(dropout)
-        width = self._lexical_dim = embedder.get_output_dim()
-        self.sentence_encoder = sentence_encoder and sentence_encoder.construct(
-            input_size=width, input_dim=width
+        self._layers = Layers(
+            embedder.get_output_dim(),
+            normaliser,
+            noise,
+            dropout,
+            sentence_encoder,
+            syntax,
+            tree_input,
+            role_encoder,
+            predicate_finder,
+            decoder or Lazy(RoleDecoder),
         )
-        if self.sentence_encoder is not None:
-            width = self.sentence_encoder.get_output_dim()
-            self._lexical_dim += width
-        self.syntax = syntax and syntax.construct(input_dim=width, relations=len(self._relations))
-        self.role_encoder = role_encoder.construct(input_dim=width, lexical_dim=self._lexical_dim)
-
-        self.heads = torch.nn.ModuleDict()
-        self._finder_and_decoder = predicate_finder, decoder or Lazy(RoleDecoder)
+        trunk = self._layers.trunk(*self._syntax_labels(None))
+        for name, part in trunk.named_children():  # under the names that stored weights have
+            self.add_module(name, part)
+        self._shared_trunk = [trunk]  # in a list, or its parts would be registered twice
+        self.heads, self.own_trunks = torch.nn.ModuleDict(), torch.nn.ModuleDict()
         self._labels: dict[str, LabelSet] = {}
-        self.networks: dict[str, Network] = {}  # views of the modules above, and so no submodules
-        for labels in label_sets_in(vocab):
-            self.add_language(labels)
+        self.networks: dict[str, Network] = {}  # each joins a trunk and heads from above
+        adapted = namespaces.labels_in(vocab, namespaces.ADAPTED)
+        for labels in namespaces.label_sets_in(vocab):
+            self.add_language(labels, own_trunk=labels.name in adapted)
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
         self._register_load_state_dict_pre_hook(_check_format_version)
+        if initializer is not None:
+            initializer(self)
 
-    def add_language(self, labels: LabelSet) -> None:
-        """Gives the model a label set, with untrained heads. No other language changes."""
-        finder, decoder = self._finder_and_decoder
-        encoder, lexicon = self.role_encoder, labels.lexicon
-        heads = LanguageHeads(
-            finder and finder.construct(input_dim=self._lexical_dim),
-            torch.nn.Linear(encoder.role_dim, len(labels.roles)),
-            decoder.construct(labels=len(labels.roles)),
-            SenseHead(encoder.sense_dim, len(lexicon.senses), len(lexicon.endings)),
-            _lemma_table(len(lexicon.lemma_ids) + 1, encoder.lemma_dim),
-        )
+    def add_language(self, labels: LabelSet, own_trunk: bool = False) -> None:
+        """
+        Gives the model a label set with untrained heads, and perhaps an untrained trunk of its
+        own. No other language changes.
+        """
+        name, (trunk,) = labels.name, self._shared_trunk
+        relations, tags = self._syntax_labels(name if own_trunk else None)
+        if own_trunk:
+            trunk = self.own_trunks[f"{name}_trunk"] = self._layers.trunk(relations, tags)
         # A bare code can't be the key: Tongan's `to` is a method of every module.
-        self.heads[f"{labels.name}_heads"] = heads
-        trunk = Trunk(self.dropout, self.sentence_encoder, self.syntax, self.role_encoder)
-        self.networks[labels.name] = Network(trunk, heads)
-        self._labels[labels.name] = labels
+        heads = self.heads[f"{name}_heads"] = self._layers.heads(trunk, labels)
+        self.networks[name] = Network(trunk, heads)
+        self._labels[name] = replace(labels, relations=relations, tags=tags)
         self._score = SemanticScore({name: own.roles for name, own in self._labels.items()})
+
+    def _syntax_labels(self, owner: str | None) -> tuple[list[str], list[str] | None]:
+        """Returns the relations and any tags of one language's own trunk, or of the shared one."""
+
+        def labels(shared: str) -> list[str]:
+            name = shared if owner is None else namespaces.own_namespace(owner, shared)
+            return namespaces.labels_in(self.vocab, name)
+
+        if self._layers.tree_input is None:
+            return labels(namespaces.RELATIONS), None
+        return labels(namespaces.TREE_RELATIONS), labels(namespaces.TREE_TAGS)
 
     @property
     def languages(self) -> list[str]:
@@ -130,12 +151,12 @@ class PolyglotSrl(Model):
 
     def label_set(self, name: str) -> LabelSet:
         """Returns a language's labels, with the decoding rules that training has found so far."""
-        labels = choose_label_set(self._labels, name, name, None)
+        labels = self._labels_named(name)
         syntax, heads = self.networks[name].trunk.syntax, self.networks[name].heads
         return replace(
             labels,
             finds_predicates=heads.finder is not None,
-            relations=self._relations if syntax is not None and syntax.saw_trees else None,
+            relations=labels.relations if syntax is not None and syntax.saw_trees else None,
             single_roles=tuple(heads.decoder().nonzero().flatten().tolist()),
             recall_bias=heads.decoder.recall_bias,
         )
@@ -155,16 +176,17 @@ class PolyglotSrl(Model):
         all_vectors, all_masks = self.embedder(tokens), get_text_field_mask(tokens)
         losses, answers = [], {}
         for name, rows in map_reduce(range(len(examples)), lambda i: examples[i].label_set).items():
-            own, network = [examples[row] for row in rows], self._network(name)
+            own, labels = [examples[row] for row in rows], self._labels_named(name)
             vectors, mask = all_vectors, all_masks
             if len(rows) < len(examples):
                 vectors, mask = vectors[rows], mask[rows]
-            if self.noise is not None:
-                vectors = self.noise(vectors, mask, torch.tensor(own[0].corpus_size))
-            words, scores = network.read_words(vectors, mask)
+            network, given = self.networks[name], _given_syntax(labels, own, mask)
+            words, scores = network.read_words(
+                vectors, mask, given, torch.tensor(own[0].corpus_size)
+            )
             if any(example.teaches for example in own):
-                share = len(rows) / len(examples)
-                losses += [share * loss for loss in self._losses(name)(own, words, scores)]
+                own_losses = Losses(network, labels, *self._loss_weights)(own, words, scores)
+                losses += [len(rows) / len(examples) * loss for loss in own_losses]
             if not self.training:
                 answers.update(zip(rows, self._label(name, own, words, scores), strict=True))
 
@@ -176,12 +198,8 @@ class PolyglotSrl(Model):
             outputs["sentences"] = [answers[row] for row in range(len(examples))]
         return outputs
 
-    def _network(self, name: str) -> Network:
-        return self.networks[choose_label_set(self._labels, name, name, None).name]
-
-    def _losses(self, name: str) -> Losses:
-        relation_ids = {relation: index for index, relation in enumerate(self._relations)}
-        return Losses(self.networks[name], self._labels[name], relation_ids, *self._loss_weights)
+    def _labels_named(self, name: str) -> LabelSet:
+        return choose_label_set(self._labels, name, None, None)
 
     @torch.no_grad()
     def _label(
@@ -215,12 +233,13 @@ class PolyglotSrl(Model):
         return self._score.get_metric(reset)
 
 
-def _lemma_table(lemmas: int, width: int) -> torch.nn.Embedding | None:
-    if not width:
+def _given_syntax(
+    labels: LabelSet, examples: list[Example], mask: torch.Tensor
+) -> GivenSyntax | None:
+    if labels.syntax is None:
         return None
-    table = torch.nn.Embedding(lemmas, width)
-    torch.nn.init.zeros_(table.weight)
-    return table
+    arrays = labels.syntax.given(examples, mask.size(1))
+    return GivenSyntax(*(torch.from_numpy(array).to(mask.device) for array in arrays))
 
 
 def _to_array(logits: torch.Tensor | None) -> Any:
@@ -229,4 +248,4 @@ def _to_array(logits: torch.Tensor | None) -> Any:
 
 def _check_format_version(state: dict[str, torch.Tensor], prefix: str, *_: Any) -> None:
     version = int(state.get(prefix + "format_version", FORMAT_VERSION))
-    check_format_version("the file of weights", version, FORMAT_VERSION)
+    check_format_version("the file of weights", version, (1, FORMAT_VERSION))

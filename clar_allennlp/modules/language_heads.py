@@ -38,6 +38,14 @@ class LanguageHeads(torch.nn.Module):
         self.senses = senses
         self.lemmas = lemmas
 
+    @torch.no_grad()
+    def start_from(self, source: "LanguageHeads") -> None:
+        """Copies what needs no labels in common: the finder, and an unseen lemma's vector."""
+        if self.finder is not None and source.finder is not None:
+            self.finder.load_state_dict(source.finder.state_dict())
+        if self.lemmas is not None and source.lemmas is not None:
+            self.lemmas.weight[:] = source.lemmas.weight[-1]
+
     def lemma_vectors(self, ids: torch.Tensor) -> torch.Tensor | None:
         """Looks up lemma ids of (frames,), and returns (frames, width) or, with no table, None."""
         if self.lemmas is None:

@@ -6,7 +6,7 @@ import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.modules import Highway, Seq2SeqEncoder
 
-from clar_allennlp.modules.syntax import KINSHIPS, MAX_DISTANCE, distance_ids
+from clar_allennlp.modules.syntax import MAX_DISTANCE, distance_ids, kinships
 
 
 class EncodedWords(NamedTuple):
@@ -15,16 +15,17 @@ class EncodedWords(NamedTuple):
     vectors: torch.Tensor  # (sentences, words, input_dim), from the sentence encoder
     lexical: torch.Tensor  # (sentences, words, lexical_dim): those, beside the embedder's vectors
     mask: torch.Tensor  # (sentences, words), false for padding
-    kinships: torch.Tensor | None  # see `syntax.kinships`; None in a model without syntax
+    parents: torch.Tensor | None  # (sentences, words, words): beliefs; None without `Syntax`
+    relations: torch.Tensor | None  # (sentences, words, relations): None without `TreeInput`
 
 
 class RoleEncoder(torch.nn.Module, Registrable):
     """
     Encodes a sentence once for each of its predicates.
 
-    The model offers a subclass's constructor `input_dim` and `lexical_dim`, the widths of
-    `EncodedWords`. The subclass sets `role_dim` and `sense_dim`, the widths of its two outputs,
-    and `lemma_dim` if it wants vectors for the predicates' lemmas.
+    The model offers a subclass's constructor `input_dim`, `lexical_dim` and `relations`, the
+    widths of `EncodedWords`. The subclass sets `role_dim` and `sense_dim`, the widths of its two
+    outputs, and `lemma_dim` if it wants vectors for the predicates' lemmas.
     """
 
     lemma_dim = 0
@@ -111,18 +112,25 @@ class LightRoleEncoder(RoleEncoder):
 
     A word's input is the sum of terms for the word, the predicate and its lemma, the product of
     the word and the predicate, their distance, and how they are likely to stand in the tree.
+    In a model that reads trees, that kinship is also multiplied by the two words' relations.
 
     # Parameters
 
     input_dim, lexical_dim : The widths of `EncodedWords`, which the model gives.
     encoder : Runs over those inputs.
     width : The width of those inputs.
+    relations : The width of `EncodedWords.relations`, or 0 without them, which the model gives.
     """
 
     lemma_dim = 32
 
     def __init__(
-        self, input_dim: int, lexical_dim: int, encoder: Lazy[Seq2SeqEncoder], width: int = 128
+        self,
+        input_dim: int,
+        lexical_dim: int,
+        encoder: Lazy[Seq2SeqEncoder],
+        width: int = 128,
+        relations: int = 0,
     ) -> None:
         super().__init__()
         self.as_word = torch.nn.Linear(input_dim, 2 * width)
@@ -131,8 +139,13 @@ class LightRoleEncoder(RoleEncoder):
         torch.nn.init.normal_(self.as_lemma.weight, std=0.4)
         self.distance = torch.nn.Embedding(2 * MAX_DISTANCE + 1, width)
         torch.nn.init.normal_(self.distance.weight, std=0.3)
-        self.tree = torch.nn.Linear(KINSHIPS, width, bias=False)
+        self.tree = torch.nn.Linear(8 if relations else 5, width, bias=False)
         torch.nn.init.normal_(self.tree.weight, std=0.5)
+        if relations:
+            self.tree_gate = torch.nn.Linear(self.tree.in_features, width, bias=False)
+            torch.nn.init.normal_(self.tree_gate.weight)
+            self.relation_table = torch.nn.Linear(relations, 2 * width, bias=False)
+            torch.nn.init.normal_(self.relation_table.weight, std=0.4)
         self.encoder = encoder.construct(input_size=width, input_dim=width)
         self.role_dim = self.encoder.get_output_dim()
         self.sense_dim = lexical_dim + self.role_dim
@@ -154,8 +167,15 @@ class LightRoleEncoder(RoleEncoder):
             + word_factor.index_select(0, rows) * predicate_factor[:, None]
             + self.distance(distance_ids(positions, predicates[:, None]))
         )
-        if words.kinships is not None:
-            inputs = inputs + self.tree(vectors_at(words.kinships, rows, predicates))
+        if words.parents is not None:
+            kin = kinships(words.parents, rows, predicates, distant=words.relations is not None)
+            inputs = inputs + self.tree(kin)
+        if words.relations is not None:
+            of_word, of_predicate = self.relation_table(words.relations).chunk(2, dim=-1)
+            both = (
+                of_word.index_select(0, rows) + vectors_at(of_predicate, rows, predicates)[:, None]
+            )
+            inputs = inputs + self.tree_gate(kin) * both
         states = self.encoder(torch.nn.functional.gelu(inputs), words.mask[rows])
         lexical = vectors_at(words.lexical, rows, predicates)
         return states, torch.cat([lexical, _own_predicates(states, predicates)], dim=-1)

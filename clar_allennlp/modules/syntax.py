@@ -6,7 +6,6 @@ from allennlp.common import Registrable
 from clar_allennlp.modules.word_loss import IGNORED, word_loss
 
 MAX_DISTANCE = 10
-KINSHIPS = 5  # the matrices that `kinships` stacks
 
 
 def distance_ids(positions: torch.Tensor, origins: torch.Tensor) -> torch.Tensor:
@@ -14,25 +13,33 @@ def distance_ids(positions: torch.Tensor, origins: torch.Tensor) -> torch.Tensor
     return (positions - origins).clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
 
 
-def kinships(parents: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+def kinships(
+    parents: torch.Tensor, rows: torch.Tensor, predicates: torch.Tensor, distant: bool
+) -> torch.Tensor:
     """
-    Says how each two words of a sentence are likely to stand to each other in its tree.
+    Says how each word is likely to stand to a predicate in the tree.
 
     # Parameters
 
-    parents : (sentences, words, words), the probability of each word's parent.
-    mask : (sentences, words), false for padding.
+    parents : (sentences, words, words), the probability of each word's parent; 0 for a root.
+    rows, predicates : (frames,), each predicate's sentence and its position there.
+    distant : Add three more distant kinships.
 
     # Returns
 
-    (sentences, words, words, KINSHIPS). Cell [s, i, j] holds how likely word j is the child,
-    the parent, a sibling, a grandchild, and an aunt of word i.
+    (frames, words, 5 or 8): how likely the word is the predicate's child, parent, sibling,
+    grandchild or aunt, and then its grandparent, niece or great-aunt.
     """
-    positions = torch.arange(mask.size(1), device=mask.device)
-    up = parents * ((positions != positions[:, None]) & mask[..., None])
-    down = up.transpose(1, 2).contiguous()
-    siblings = up @ down
-    return torch.stack([down, up, siblings, down @ down, up @ siblings], dim=-1)
+    up = parents.index_select(0, rows)
+    down = up.transpose(1, 2)
+    positions = torch.arange(parents.size(1), device=parents.device)
+    own = (positions == predicates[:, None, None]).to(parents.dtype)  # (frames, 1, words)
+    child, parent = own @ down, own @ up
+    sibling, grandparent = parent @ down, parent @ up
+    kin = [child, parent, sibling, child @ down, grandparent @ down]
+    if distant:
+        kin += [grandparent, sibling @ down, grandparent @ up @ down]
+    return torch.cat(kin, dim=1).transpose(1, 2)
 
 
 class Syntax(torch.nn.Module, Registrable):

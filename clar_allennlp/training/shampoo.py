@@ -8,6 +8,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.training.optimizers import AdamWOptimizer, Optimizer
 
 from clar_allennlp.compat.distributed import with_the_models_own_names
+from clar_allennlp.compat.onednn import has_quick_bf16
 
 _NARROWEST = 64  # a narrower matrix is a table of features rather than a layer
 _MOMENTUM = 0.9
@@ -89,12 +90,19 @@ def _direction(gradient: torch.Tensor, state: dict[str, torch.Tensor]) -> torch.
     is_tall = gradient.size(0) > gradient.size(1)
     rows = ahead.T if is_tall else ahead
     if step % 2 == 0:  # the products change slowly, and cost as much as the step itself
-        state["products"].lerp_(rows @ rows.T, 0.1 if step else 1.0)
+        state["products"].lerp_(_product(rows, rows.T), 0.1 if step else 1.0)
     if step % _STEPS_PER_ROOT == 0 or step in (2, 4, 8):
         # Scaled, since a gradient may be all but zero.
         scale = state["products"].diagonal().mean().clamp(min=1e-30)
         values, vectors = torch.linalg.eigh(state["products"] / scale)
         state["root"] = (vectors * (values.clamp(min=0) + _DAMPING) ** -0.5) @ vectors.T
-    rows = state["root"] @ rows
-    rows = rows / (rows.square().mean().sqrt() + 1e-12)
+    rows = _product(state["root"], rows)
+    rows.div_(rows.norm() / rows.numel() ** 0.5 + 1e-12)
     return rows.T if is_tall else rows
+
+
+def _product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    """A step's direction needs few digits, and a CPU with bf16 is far quicker with few."""
+    if left.device.type == "cpu" and has_quick_bf16():
+        return (left.bfloat16() @ right.bfloat16()).to(left.dtype)
+    return left @ right

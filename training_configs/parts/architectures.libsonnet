@@ -3,41 +3,41 @@
   fast: {
     features: {},
     model: {
+      normaliser: {},
       sentence_encoder: { type: 'residual_bilstm', width: 256, layers: 2, dropout: 0.2 },
       syntax: { type: 'bilinear', head_weight: 0.15, relation_weight: 0.3 },
+      tree_input: { width: 128 },
       predicate_finder: { type: 'feedforward' },
       role_encoder: {
         type: 'light',
-        width: 128,
-        encoder: { type: 'residual_bilstm', width: 128, layers: 1 },
+        width: 160,
+        encoder: { type: 'residual_bilstm', width: 160, layers: 1 },
       },
       decoder: { type: 'constrained' },
-      noise: { type: 'dropout' },
-      dropout: 0.1,
+      noise: { type: 'dropout', features: 0.3, words: 0.05 },
+      dropout: 0.15,
       sense_weight: 0.1,
       predicate_weight: 0.3,
     },
     batch_size: 16,
     min_batches_per_epoch: 50,
+    source_first: true,
+    // Enough of the learning rate is left late in a stage, and the average takes out its noise.
+    schedule: { rate_decay: 0.5 },
     trainer: {
       optimizer: {
-        type: 'adamw',
-        lr: 2e-3,
+        type: 'shampoo',
+        // The trunk's layers, without its tables of relations and tags.
+        matrices: '(^|_trunk\\.)(sentence_encoder|role_encoder|syntax|tree_input)\\.(?!relation|tag)',
+        lr: 4e-3,
         weight_decay: 0.05,
         betas: [0.9, 0.98],
         // A group is the only way to reach torch's fused step. The transformer may have its own.
         parameter_groups: [[['^(?!.*\\.transformer\\.)'], { fused: true }]],
       },
-      learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 30 },
+      moving_average: { type: 'by_stage', decay: 0.99 },
       grad_norm: 1.0,
       num_epochs: 12,
-    },
-    // What method='clar' changes, for a source that trains first.
-    transfer_trainer: {
-      optimizer+: { type: 'shampoo', matrices: '^(sentence_encoder|role_encoder|syntax)\\.', lr: 3e-3 },
-      // Enough of the learning rate is left for the targets, and an average takes out its noise.
-      learning_rate_scheduler+: { type: 'polynomial_decay', power: 0.5 },
-      moving_average: { type: 'exponential', decay: 0.99 },
     },
   },
 

@@ -16,7 +16,12 @@ local static(url, files, max_vectors, encoding) = {
 };
 
 {
-  // Any Hugging Face encoder, by name or folder. `layers` defaults to the lower two thirds.
+  // XLM-R base, the default. It takes the same options as `bert`.
+  xlmr(model_name='FacebookAI/xlm-roberta-base', layers=null, fine_tune=false, learning_rate=2e-5, cache=true)::
+    $.bert(model_name, layers, fine_tune, learning_rate, cache),
+
+  // Multilingual BERT, or any Hugging Face encoder by name or folder. `layers` defaults to
+  // the lower two thirds.
   bert(
     model_name='google-bert/bert-base-multilingual-cased',
     layers=null,

@@ -1,22 +1,50 @@
-// What each method adds to an architecture, for a run of so many epochs.
-local part(share, epochs) = std.min(std.floor(share * epochs + 0.5), epochs - 1);
+// What each method adds to an architecture. Only the two with `clar` use pairs of labels.
+local head(language) = {
+  name: language,
+  module: 'heads.%s_heads.roles' % language,
+  namespace: language + '_role_labels',
+  null_label: '_',
+};
 
-function(epochs) {
-  polyglot: { uses_source: true, source_first: false },
-  monolingual: self.polyglot { uses_source: false },
+{
+  monolingual: { uses_source: false, source_first(network):: false },
+
+  // The baseline has all that `clar` has but the pairs, unless the architecture is the paper's.
+  polyglot: { uses_source: true, source_first(network):: std.get(network, 'source_first', false) },
 
   // The callback's own defaults are the paper's.
-  clar_paper: self.polyglot { callback: { warmup_epochs: std.min(2, epochs - 1) } },
+  clar_paper: { uses_source: true, source_first(network):: false, clar: {} },
 
-  // The source trains alone, so that its head is a fair witness of what target labels mean.
-  clar: self.polyglot {
-    source_first: true,
-    target_factor: 5,  // the targets make up for the batches that they missed
-    callback: {
-      warmup_epochs: part(0.4, epochs),
+  clar: {
+    uses_source: true,
+    source_first(network):: true,
+    clar: {
       matcher: { type: 'behaviour', keep: 'all', targets_per_source: 100, max_cost: 0.72 },
       start: { type: 'paired_rows' },
       transform: { type: 'identity' },
     },
   },
+
+  // The user's `pairs` are those of the one target, or else an entry for each target.
+  pairsOf(options, targets)::
+    local pairs = std.get(options, 'pairs', {});
+    local byTarget = std.isObject(pairs) && std.setDiff(std.objectFields(pairs), std.set(targets)) == [];
+    assert byTarget || std.length(targets) == 1 : 'with several targets, `pairs` has an entry for each';
+    if byTarget then pairs else { [targets[0]]: pairs },
+
+  // The `clar` callback, with the user's `options` over the method's own.
+  callback(recipe, options, sources, targets, warmup_epochs)::
+    // Another kind of part takes none of the options that the method gives to its own.
+    local replaced = {
+      [name]: options[name]
+      for name in std.objectFields(options)
+      if name != 'pairs' && std.isObject(options[name]) && 'type' in options[name]
+    };
+    std.mergePatch(recipe.clar, options) + replaced + {
+      type: 'clar',
+      source: if std.length(sources) == 1 then head(sources[0]) else std.map(head, sources),
+      targets: std.map(head, targets),
+      warmup_epochs: warmup_epochs,
+      [if 'pairs' in options then 'pairs']: $.pairsOf(options, targets),
+    },
 }

@@ -1,4 +1,5 @@
 // English helps German, on the open Universal Proposition Banks.
 local clar = import '../clar.libsonnet';
+local up = import 'up.libsonnet';
 
-clar.experiment(data=import 'up.libsonnet', source='en', target='de')
+clar.experiment(data={ en: up.en, de: up.de }, source='en', target='de')

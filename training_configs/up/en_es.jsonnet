@@ -1,4 +1,5 @@
 // English helps Spanish, on the open Universal Proposition Banks.
 local clar = import '../clar.libsonnet';
+local up = import 'up.libsonnet';
 
-clar.experiment(data=import 'up.libsonnet', source='en', target='es')
+clar.experiment(data={ en: up.en, es: up.es }, source='en', target='es')

@@ -1,4 +1,5 @@
 // English helps Chinese, on the open Universal Proposition Banks.
 local clar = import '../clar.libsonnet';
+local up = import 'up.libsonnet';
 
-clar.experiment(data=import 'up.libsonnet', source='en', target='zh')
+clar.experiment(data={ en: up.en, zh: up.zh }, source='en', target='zh')

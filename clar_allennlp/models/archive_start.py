@@ -1,0 +1,61 @@
+"""Starts a model from the weights of a trained archive."""
+
+from typing import Optional
+
+import torch
+from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.file_utils import cached_path
+from allennlp.models.archival import get_weights_path
+
+from clar_allennlp.compat.weights import only_tensors
+from clar_allennlp.files.archives import unpacked_archive
+
+_GROWING = ("syntax.relations.", "relation_table.", "tag_table.")  # with the vocabulary
+
+
+class ArchiveStart(FromParams):
+    """
+    The `initializer` of a `polyglot_srl` model. The model must have the archive's architecture,
+    and a `polyglot` vocabulary that starts from the same archive.
+
+    # Parameters
+
+    archive : A `model.tar.gz`, the folder of a finished run, or `pretrained`.
+    adapted : The languages to add with a trunk of their own, which starts as a copy of the shared
+        one. Nothing else is then trained, so the archive's languages label exactly as before.
+    """
+
+    def __init__(self, archive: str, adapted: Optional[list[str]] = None) -> None:
+        self._archive = archive
+        self._adapted = adapted or []
+
+    def __call__(self, model: torch.nn.Module) -> None:
+        """Loads the weights into the model. Rows for new relations and tags keep their start."""
+        local = cached_path(self._archive) if "://" in self._archive else self._archive
+        with unpacked_archive(local) as folder, only_tensors():
+            stored = torch.load(get_weights_path(folder), map_location="cpu")
+        trunks = tuple(f"own_trunks.{language}_trunk." for language in self._adapted)
+        renewed = trunks + tuple(f"heads.{language}_heads." for language in self._adapted)
+        stored = {name: value for name, value in stored.items() if not name.startswith(renewed)}
+        state = {name: value.clone() for name, value in model.state_dict().items()}
+        self._require(stored.keys() <= state.keys(), min(stored.keys() - state.keys(), default=""))
+        for name, value in state.items():
+            origin = name.split(".", 2)[2] if name.startswith(trunks) else name
+            self._require(origin in stored or name.startswith("heads."), name)
+            if origin in stored:
+                shape = stored[origin].shape
+                may_grow = any(part in name for part in _GROWING)
+                place = tuple(map(slice, shape))
+                self._require((value[place] if may_grow else value).shape == shape, name)
+                value[place] = stored[origin]
+        model.load_state_dict(state)  # which checks the format, and the encoder's digest
+        for name, parameter in model.named_parameters() if self._adapted else []:
+            parameter.requires_grad_(name.startswith(renewed))
+
+    def _require(self, fits: bool, name: str) -> None:
+        if not fits:
+            raise ConfigurationError(
+                f"This model can't start from {self._archive}, since they differ in {name}. Give "
+                "the config the `embedder` and `architecture` that the archive was trained with."
+            )

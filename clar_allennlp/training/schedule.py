@@ -1,0 +1,169 @@
+"""Says what each epoch trains on, and at which learning rate."""
+
+import logging
+import math
+from collections.abc import Sequence
+from typing import Any, Optional
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.training import GradientDescentTrainer, TrainerCallback
+
+from clar_allennlp.compat import trainer as internals
+from clar_allennlp.data.batching import PolyglotDataLoader, treebank_of
+from clar_allennlp.training.weight_average import StageAverage
+
+logger = logging.getLogger(__name__)
+
+
+@TrainerCallback.register("schedule")
+class Schedule(TrainerCallback):
+    """
+    Trains a `polyglot_srl` model in up to two stages. First the sources train alone, so that
+    their heads are a fair witness of what the targets' labels mean. Then the targets join, with
+    the first source's predicate finder as the start of their own.
+
+    The loader's own `mix` and `batches_per_epoch` come before the shares and lengths set here.
+
+    # Parameters
+
+    targets : The languages that join in the second stage. With none, there is only one stage,
+        whose epochs are passes over all the data.
+    sources : The languages that came before them, in this run or in an archive.
+    warmup_epochs : The length of the first stage. None of its epochs can be the best epoch.
+    target_passes, min_target_batches : An epoch of the second stage has so many passes over each
+        target's sentences, and at least so many batches of them.
+    source_share, treebank_share : For each batch of a target, that epoch has so many of the
+        sources, and so many of the target's treebank.
+    rate_decay : Each stage raises the learning rate from 0 for `rate_ramp` steps, and then takes
+        it down as (the share of the stage that is left) ** rate_decay. Without this option, or
+        if the trainer has a `learning_rate_scheduler`, the rate is left alone.
+    rate_ramp : That number of steps, but at most a twentieth of the stage.
+    """
+
+    def __init__(
+        self,
+        serialization_dir: str,
+        targets: Optional[list[str]] = None,
+        sources: Optional[list[str]] = None,
+        warmup_epochs: int = 0,
+        target_passes: float = 3.0,
+        min_target_batches: int = 40,
+        source_share: float = 0.5,
+        treebank_share: float = 0.5,
+        rate_decay: Optional[float] = None,
+        rate_ramp: int = 30,
+    ) -> None:
+        super().__init__(serialization_dir)
+        self._targets, self._sources = targets or [], sources or []
+        self._warmup_epochs = warmup_epochs
+        self._target_passes, self._min_target_batches = target_passes, min_target_batches
+        self._source_share, self._treebank_share = source_share, treebank_share
+        self._rate_decay, self._rate_ramp = rate_decay, rate_ramp
+
+    def on_start(
+        self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
+    ) -> None:
+        super().on_start(trainer, is_primary)
+        loader, epochs = trainer.data_loader, internals.total_epochs(trainer)
+        if not isinstance(loader, PolyglotDataLoader):
+            raise ConfigurationError("The `schedule` callback needs the `polyglot` data loader.")
+        self._check(loader.batches_in_a_pass(), epochs)
+        self._stages = [
+            s for s in (range(self._warmup_epochs), range(self._warmup_epochs, epochs)) if s
+        ]
+        if self._targets:
+            plans = self._warmup(loader), self._joint(loader.batches_in_a_pass())
+            loader.follow(lambda epoch: plans[epoch >= self._warmup_epochs])
+        self._steps = [internals.steps_for(trainer, loader.batches_in(e)) for e in range(epochs)]
+        lengths = [f"{sum(self._steps[e] for e in stage):,}" for stage in self._stages]
+        logger.info("The schedule has %s steps.", " and then ".join(lengths))
+        epoch, step = internals.starting_position(trainer)
+        if (epoch, step) == (0, 0) and not self._warmup_epochs:
+            self._start_targets(trainer)
+        self._prepare_step(trainer, epoch, step)
+
+    def _check(self, passes: dict[str, int], epochs: int) -> None:
+        if not 0 <= self._warmup_epochs < epochs:
+            raise ConfigurationError(
+                f"The targets would never be trained: `warmup_epochs` is {self._warmup_epochs}, "
+                f"and `num_epochs` is {epochs}."
+            )
+        needed = self._targets + (self._sources if self._warmup_epochs else [])
+        if missing := [language for language in needed if language not in passes]:
+            raise ConfigurationError(f"The schedule has no training data for {missing[0]}.")
+        if self._warmup_epochs and not (self._sources and self._targets):
+            raise ConfigurationError("`warmup_epochs` needs both `sources` and `targets`.")
+
+    def _warmup(self, loader: PolyglotDataLoader) -> dict[str, float]:
+        """Returns the batches of each stream in an epoch: a pass over the sources."""
+        passes = loader.batches_in_a_pass()
+        own = {language: passes[language] for language in self._sources if language in passes}
+        return self._with_treebanks(
+            _spread(max(sum(own.values()), loader.min_batches), own), passes
+        )
+
+    def _joint(self, passes: dict[str, int]) -> dict[str, float]:
+        """Returns the batches of each stream in an epoch of the second stage."""
+        targets = {
+            language: max(self._target_passes * passes[language], self._min_target_batches)
+            for language in self._targets
+        }
+        sources = {language: passes[language] for language in self._sources if language in passes}
+        batches = targets | _spread(self._source_share * sum(targets.values()), sources)
+        return self._with_treebanks(batches, passes)
+
+    def _with_treebanks(
+        self, batches: dict[str, float], passes: dict[str, int]
+    ) -> dict[str, float]:
+        return batches | {
+            treebank_of(language): self._treebank_share * count
+            for language, count in batches.items()
+            if treebank_of(language) in passes
+        }
+
+    def on_batch(
+        self,
+        trainer: GradientDescentTrainer,
+        batch_inputs: Any,
+        batch_outputs: Any,
+        batch_metrics: Any,
+        epoch: int,
+        batch_number: int,
+        is_training: bool,
+        **kwargs: Any,
+    ) -> None:
+        if is_training:
+            self._prepare_step(trainer, epoch, batch_number)
+
+    def on_epoch(
+        self, trainer: GradientDescentTrainer, metrics: dict[str, Any], epoch: int, **kwargs: Any
+    ) -> None:
+        if epoch < self._warmup_epochs:
+            internals.forget_best_epoch(trainer)
+        if epoch + 1 == self._warmup_epochs:
+            self._start_targets(trainer)
+        self._prepare_step(trainer, epoch + 1, 0)
+
+    def _start_targets(self, trainer: GradientDescentTrainer) -> None:
+        networks = trainer.model.networks
+        for target in self._targets if self._sources else []:
+            networks[target].heads.start_from(networks[self._sources[0]].heads)
+
+    def _prepare_step(self, trainer: GradientDescentTrainer, epoch: int, step: int) -> None:
+        """Sets the rate and the average for what follows so many steps of the epoch."""
+        stage: Sequence[int] = next((s for s in self._stages if epoch in s), self._stages[-1])
+        done = sum(self._steps[e] for e in stage if e < epoch) + step
+        total = sum(self._steps[e] for e in stage)
+        if isinstance(average := internals.weight_average(trainer), StageAverage):
+            average.steps_in_stage = done
+        if self._rate_decay is not None and not internals.has_rate_scheduler(trainer):
+            rising = (done + 1) / max(min(self._rate_ramp, total / 20), 1)
+            factor = min(rising, max(1 - done / total, 0) ** self._rate_decay)
+            for group in trainer.optimizer.param_groups:
+                group["lr"] = factor * group.setdefault("initial_lr", group["lr"])
+
+
+def _spread(batches: float, sizes: dict[str, int]) -> dict[str, float]:
+    """Divides batches by the square root of each language's size, which favours small ones."""
+    roots = {language: math.sqrt(size) for language, size in sizes.items()}
+    return {language: batches * root / sum(roots.values()) for language, root in roots.items()}
