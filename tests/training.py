@@ -40,6 +40,10 @@ def experiment(bert=None, small=True, **arguments):
     return config
 
 
+def callback(config, name):
+    return next(entry for entry in config["trainer"]["callbacks"] if entry["type"] == name)
+
+
 def narrow(part):
     for key, value in part.items():
         if isinstance(value, dict):

@@ -38,7 +38,7 @@ embedders {
     local network = if std.isString(architecture) then pick('architecture', architecture, architectures) else architecture;
     local recipe = pick('method', method, methods);
     local sources = if recipe.uses_source then asList(source) else [], targets = asList(target);
-    local files = corpora(data, sources, targets, all_used=recipe.uses_source, has_archive=start_from != null);
+    local files = corpora(data, sources, targets, named=if source != null then asList(source) + targets, has_archive=start_from != null);
     local schedule = scheduleOf(recipe, network, sources, targets, epochs, clar, has_archive=start_from != null);
     // With no source data to hold the shared layers in place, the targets get their own.
     local adapted = if start_from != null && files.languages == targets then targets else [];

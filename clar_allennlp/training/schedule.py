@@ -37,7 +37,8 @@ class Schedule(TrainerCallback):
     rate_decay : Each stage raises the learning rate from 0 for `rate_ramp` steps, and then takes
         it down as (the share of the stage that is left) ** rate_decay. Without this option, or
         if the trainer has a `learning_rate_scheduler`, the rate is left alone.
-    rate_ramp : That number of steps, but at most a twentieth of the stage.
+    target_rate : A factor on the rate in the second stage.
+    rate_ramp : The steps of that rise, but at most a twentieth of the stage.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Schedule(TrainerCallback):
         source_share: float = 0.5,
         treebank_share: float = 0.5,
         rate_decay: Optional[float] = None,
+        target_rate: float = 1.0,
         rate_ramp: int = 30,
     ) -> None:
         super().__init__(serialization_dir)
@@ -59,6 +61,7 @@ class Schedule(TrainerCallback):
         self._target_passes, self._min_target_batches = target_passes, min_target_batches
         self._source_share, self._treebank_share = source_share, treebank_share
         self._rate_decay, self._rate_ramp = rate_decay, rate_ramp
+        self._target_rate = target_rate
 
     def on_start(
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
@@ -159,6 +162,8 @@ class Schedule(TrainerCallback):
         if self._rate_decay is not None and not internals.has_rate_scheduler(trainer):
             rising = (done + 1) / max(min(self._rate_ramp, total / 20), 1)
             factor = min(rising, max(1 - done / total, 0) ** self._rate_decay)
+            if self._targets and epoch >= self._warmup_epochs:
+                factor *= self._target_rate
             for group in trainer.optimizer.param_groups:
                 group["lr"] = factor * group.setdefault("initial_lr", group["lr"])
 

@@ -10,7 +10,7 @@ from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import read_corpus, write_corpus
 from tests.clar.two_heads import SOURCE, trainer_for
 from tests.stand_ins import sample_file
-from tests.training import experiment, train
+from tests.training import callback, experiment, train
 
 BEHAVIOUR = {"type": "behaviour", "keep": "all", "targets_per_source": 9, "max_cost": 0.72}
 
@@ -66,5 +66,5 @@ def test_label_names_play_no_part(tmp_path, tiny_bert):
 
 
 def test_another_matcher_takes_none_of_the_methods_options():
-    (callback, *_) = experiment(clar={"matcher": {"type": "weights"}})["trainer"]["callbacks"]
-    assert callback["matcher"] == {"type": "weights"}
+    config = experiment(clar={"matcher": {"type": "weights"}})
+    assert callback(config, "clar")["matcher"] == {"type": "weights"}

@@ -84,7 +84,7 @@ def test_only_runs_with_chinese_take_fasttext(tables):
     ],
 )
 def test_each_variant_builds_its_matcher(conll, method, keep, caps):
-    callback = single(METHOD=method)["trainer"]["callbacks"][0]
+    callback = single(METHOD=method)["trainer"]["callbacks"][2]
     matcher = Matcher.from_params(Params(callback.get("matcher", {})))
     assert (matcher.keep, matcher._caps) == (keep, caps)
 

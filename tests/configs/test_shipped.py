@@ -71,7 +71,7 @@ def test_the_open_banks_train_from_their_urls(server, tiny_bert, tmp_path):
     text = json.dumps(Params.from_file(CONFIGS / "up" / "en_de.jsonnet").as_dict(quiet=True))
     text = re.sub(r'https://[^"]+/UP-1\.0/[0-9a-f]{40}', server, text)
     assert "https://" not in text
-    config = json.loads(text.replace("google-bert/bert-base-multilingual-cased", tiny_bert))
+    config = json.loads(text.replace("FacebookAI/xlm-roberta-base", tiny_bert))
     narrow(config["model"])
     config["data_loader"]["batches_per_epoch"] = 2
     run = train(config, tmp_path / "run")

@@ -22,7 +22,7 @@ def final_state(run):
     (trainer,) = run.glob("training_state_*.th")
     (model,) = run.glob("model_state_*.th")
     state = torch.load(trainer)
-    clar = state["callbacks"][0]
+    clar = next(own for own in state["callbacks"] if "pairs" in own)
     return {
         "best": torch.load(run / "best.th"),
         "last": torch.load(model),

@@ -19,16 +19,16 @@ local checked(language, corpus) =
   assert std.get(corpus, 'train') != null : 'data.%s has no train file' % language;
   { [oneOf('a key of data.' + language, key, keys)]: corpus[key] for key in std.objectFields(corpus) };
 
-// With `has_archive`, a source needs no data. With `all_used`, no language of `data` may be idle.
-function(data, sources, targets, all_used, has_archive)
+// With `has_archive`, a source needs no data. `named` has all that `data` may have, or is null.
+function(data, sources, targets, named, has_archive)
   local languages = [language for language in sources if !has_archive || language in data] + targets;
   local corpus = { [language]: checked(language, data[oneOf('a language', language, std.objectFields(data))]) for language in languages };
   local has(language, split) = std.get(corpus[language], split) != null;
   local split(name) = { [language]: filesOf(corpus[language], name) for language in languages if has(language, name) };
-  local idle = [language for language in std.objectFields(data) if !std.member(languages, language)];
+  local idle = [language for language in std.objectFields(data) if named != null && !std.member(named, language)];
 
   assert std.length(std.set(sources + targets)) == std.length(sources + targets) : 'the sources and the targets must differ';
-  assert !all_used || idle == [] : "data has '%s', which is neither a source nor a target: name it as one, or take it out" % idle[0];
+  assert idle == [] : "data has '%s', which is neither a source nor a target: name it as one, or take it out" % idle[0];
   {
     languages: languages,
     train: split('train') + { [language]+: split('treebank')[language] for language in languages if has(language, 'treebank') },

@@ -1,0 +1,99 @@
+"""What each epoch of an experiment trains on, and at which rate."""
+
+import json
+from collections import Counter
+
+import pytest
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.training import TrainerCallback
+
+from clar_allennlp.clar.record import Record
+from clar_allennlp.inference.labeller import Labeller
+from tests.stand_ins import sample_file
+from tests.training import Code, callback, experiment, train
+
+STEPS = []
+
+
+@TrainerCallback.register("step_diary", exist_ok=True)
+class StepDiary(TrainerCallback):
+    def on_batch(self, trainer, inputs, outputs, metrics, epoch, number, is_training, **kwargs):
+        if is_training:
+            example = inputs[0]["examples"][0]
+            stream = example.language if "roles" in example.teaches else "trees"
+            STEPS.append((epoch, stream, trainer.optimizer.param_groups[0]["lr"]))
+
+
+def few(language, sentences, **more):
+    return {"train": sample_file(language), "max_sentences": sentences, **more}
+
+
+@pytest.mark.parametrize("method", ["polyglot", "clar"])
+def test_the_source_trains_first_and_each_stage_has_its_own_decay(tmp_path, tiny_bert, method):
+    data = {"en": few("en", 96), "de": few("de", 16, treebank=sample_file("de", "dev"))}
+    config = experiment(tiny_bert, data=data, method=method, batches_per_epoch=None, epochs=2)
+    config["data_loader"]["min_batches_per_epoch"] = 1
+    shares = {"min_target_batches": 4, "source_share": 0.5, "treebank_share": 0.5}
+    callback(config, "schedule").update(shares, target_passes=1, target_rate=1)
+    config["trainer"]["callbacks"].insert(0, {"type": "step_diary"})
+    STEPS.clear()
+    train(config, tmp_path)
+    expected = {(0, "en"): 6, (1, "de"): 4, (1, "en"): 2, (1, "trees"): 2}
+    assert Counter(step[:2] for step in STEPS) == expected
+    left = [(6 - step) / 6 for step in range(6)] + [(8 - step) / 8 for step in range(8)]
+    rate = config["trainer"]["optimizer"]["lr"]
+    assert [step[2] for step in STEPS] == pytest.approx([rate * share**0.5 for share in left])
+
+
+def test_the_baseline_differs_from_clar_only_by_the_callback():
+    ours, baseline = (experiment(small=False, method=method) for method in ("clar", "polyglot"))
+    ours["trainer"]["callbacks"].remove(callback(ours, "clar"))
+    assert ours == baseline
+
+
+def test_the_papers_methods_have_one_stage():
+    for options in {"method": "clar_paper"}, {"method": "polyglot", "architecture": "paper"}:
+        assert "targets" not in callback(experiment(**options), "schedule")
+
+
+def test_a_warmup_that_leaves_the_target_no_epoch_is_refused(tmp_path, tiny_bert):
+    config = experiment(tiny_bert, method="polyglot")
+    config["trainer"]["num_epochs"] = 2
+    with pytest.raises(ConfigurationError, match="targets would never be trained"):
+        train(config, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("clar.sample { fi: clar.sample.de }", "'fi', which is neither a source nor a target"),
+        ("clar.sample { de+: { unlabelled: 'a.txt' } }", "unlabelled is gone.*treebank"),
+    ],
+)
+def test_data_that_would_be_ignored_is_refused(data, message):
+    with pytest.raises(RuntimeError, match=message):
+        experiment(data=Code(data))
+
+
+def test_several_sources_and_a_given_pair_without_an_example(tmp_path, tiny_bert):
+    data = {"en": few("en", 32), "xx": few("en", 32), "de": few("de", 16)}
+    options = {"source": ["en", "xx"], "clar": {"pairs": {"RARE": "xx:ARG1"}}}
+    run = train(experiment(tiny_bert, data=data, **options), tmp_path)
+    links = {link["source"]: link["pairs"] for link in Record.read(run).links}
+    assert ("RARE", "ARG1") in [(pair["target"], pair["source"]) for pair in links["xx"]]
+    assert "RARE" in Labeller.load(run).label_set("de").roles
+
+
+def test_a_run_goes_on_from_an_archive(tmp_path, tiny_bert):
+    first = experiment(tiny_bert, data={"en": few("en", 32)}, target="en", method="monolingual")
+    source = train(first, tmp_path / "source")
+    data = {"en": few("en", 32), "de": few("de", 16)}
+    config = experiment(tiny_bert, data=data, start_from=source, epochs=1, learning_rate=1e-7)
+    before, after = (torch.load(run / "best.th") for run in (source, train(config, tmp_path / "a")))
+    for name in "heads.en_heads.roles.weight", "sentence_encoder.projection.weight":
+        torch.testing.assert_close(after[name], before[name], atol=1e-5, rtol=0)
+
+    other = json.loads(json.dumps(config).replace('"width": 32', '"width": 16'))
+    with pytest.raises(ConfigurationError, match="can't start from .* differ in sentence_enc"):
+        train(other, tmp_path / "b")
