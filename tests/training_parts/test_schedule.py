@@ -91,7 +91,7 @@ def test_a_run_goes_on_from_an_archive(tmp_path, tiny_bert):
     data = {"en": few("en", 32), "de": few("de", 16)}
     config = experiment(tiny_bert, data=data, start_from=source, epochs=1, learning_rate=1e-7)
     before, after = (torch.load(run / "best.th") for run in (source, train(config, tmp_path / "a")))
-    for name in "heads.en_heads.roles.weight", "sentence_encoder.projection.weight":
+    for name in "heads.en_heads.roles.weight", "syntax.ends.weight":
         torch.testing.assert_close(after[name], before[name], atol=1e-5, rtol=0)
 
     other = json.loads(json.dumps(config).replace('"width": 32', '"width": 16'))
