@@ -10,8 +10,8 @@
       predicate_finder: { type: 'feedforward' },
       role_encoder: {
         type: 'light',
-        width: 160,
-        encoder: { type: 'residual_bilstm', width: 160, layers: 1 },
+        width: 128,
+        encoder: { type: 'residual_bilstm', width: 128, layers: 1 },
       },
       decoder: { type: 'constrained' },
       noise: { type: 'dropout', features: 0.3, words: 0.05 },
@@ -29,7 +29,7 @@
         type: 'shampoo',
         // The trunk's layers, without its tables of relations and tags.
         matrices: '(^|_trunk\\.)(sentence_encoder|role_encoder|syntax|tree_input)\\.(?!relation|tag)',
-        lr: 4e-3,
+        lr: 3e-3,
         weight_decay: 0.05,
         betas: [0.9, 0.98],
         // A group is the only way to reach torch's fused step. The transformer may have its own.
