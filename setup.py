@@ -45,7 +45,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
-    package_data={"clar_allennlp": ["py.typed", "reports/*.html"]},
+    package_data={"clar_allennlp": ["py.typed", "reports/*.html", "pretrained/*"]},
     install_requires=[
         *[
             "cvxopt",

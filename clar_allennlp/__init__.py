@@ -10,6 +10,7 @@ from clar_allennlp.compat import import_hook
 import_hook.install()
 
 _HOMES = {
+    "adapt": "training.adapting:adapt",
     "align": "bitext.aligning:align",
     "label_files": "labelling.files:label_files",
     "load": "inference.labeller:Labeller.load",
@@ -18,7 +19,16 @@ _HOMES = {
     "score": "scoring:score_files",
     "write_corpus": "corpus:write_corpus",
 }
-__all__ = ["align", "label_files", "load", "project", "read_corpus", "score", "write_corpus"]
+__all__ = [
+    "adapt",
+    "align",
+    "label_files",
+    "load",
+    "project",
+    "read_corpus",
+    "score",
+    "write_corpus",
+]
 
 TYPE_CHECKING = False  # type checkers know the name, and `typing` is slow to import
 if TYPE_CHECKING:
@@ -28,6 +38,7 @@ if TYPE_CHECKING:
     from clar_allennlp.inference.labeller import Labeller as _Labeller
     from clar_allennlp.labelling.files import label_files
     from clar_allennlp.scoring import score_files as score
+    from clar_allennlp.training.adapting import adapt
 
     load = _Labeller.load
 else:

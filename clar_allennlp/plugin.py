@@ -1,15 +1,8 @@
 """Importing this module registers every component with AllenNLP."""
 
 # ruff: noqa: F401
-import clar_allennlp.clar.callback
-import clar_allennlp.clar.fitted_start
-import clar_allennlp.data.batching
 import clar_allennlp.inference.predictor
-import clar_allennlp.models.parts
-import clar_allennlp.training.cache_filling
-import clar_allennlp.training.run_guards
-import clar_allennlp.training.schedule
-import clar_allennlp.training.shampoo
+import clar_allennlp.training.parts
 from clar_allennlp.compat.predict_command import hand_over_files
 
 hand_over_files()

@@ -103,7 +103,7 @@ embedders {
         run_confidence_checks: false,
         callbacks:
           [{ type: 'fill_feature_cache' }, schedule.callback] +
-          (if 'clar' in recipe then [methods.callback(recipe, clar, sources, targets, schedule.matching_epoch)] else []) +
+          (if 'clar' in recipe then [methods.callback(recipe, clar, sources, targets, schedule.matching_epoch, files.languages)] else []) +
           [{ type: 'console_logger', should_log_inputs: false }],
       },
     },

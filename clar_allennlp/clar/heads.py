@@ -96,6 +96,8 @@ class HeadLocation(FromParams):
     null_label : The label that means "nothing here", such as `O`. It is never matched.
     task : In a `multitask` model whose heads share a namespace, the task whose labels count.
     name : What logs and reports call the head. By default, the task or the namespace.
+    has_data : False for a source that was trained before, and has no data in this run. Each of
+        its labels then counts as having occurred once.
     """
 
     def __init__(
@@ -105,11 +107,13 @@ class HeadLocation(FromParams):
         null_label: Optional[str] = None,
         task: Optional[str] = None,
         name: Optional[str] = None,
+        has_data: bool = True,
     ) -> None:
         self._module = module
         self.namespace = namespace
         self._null_label = null_label
         self._task = task
+        self._has_data = has_data
         self.name = name or task or namespace
 
     def find(self, model: Model, instances: Iterable[Instance]) -> Head:
@@ -133,7 +137,7 @@ class HeadLocation(FromParams):
         own: Counter[str] = Counter()
         for instance in instances:
             own.update(self._labels_in(instance, model.vocab))
-        counts = sum(from_every_process(own), Counter[str]())
+        counts = sum(from_every_process(own), Counter[str]()) if self._has_data else Counter(labels)
         return Head(
             self.name, layer, labels, null, counts, lambda i: bool(self._labels_in(i, model.vocab))
         )

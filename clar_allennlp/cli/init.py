@@ -5,18 +5,17 @@ from pathlib import Path
 
 from clar_allennlp.cli.options import Subparsers
 from clar_allennlp.files import atomic_output
-
-_CONFIGS = "training_configs"
+from clar_allennlp.files.shipped import CONFIGS, shipped_configs
 
 
 def add_parser(subparsers: Subparsers) -> None:
-    summary = f"copy the training configs and the sample into DIR/{_CONFIGS}"
+    summary = f"copy the training configs and the sample into DIR/{CONFIGS}"
     parser = subparsers.add_parser("init", help=summary, description=summary)
     parser.add_argument("folder", metavar="DIR", type=Path, help="files that exist there are kept")
 
 
 def run(args: argparse.Namespace) -> None:
-    shipped, destination = _shipped_configs(), args.folder / _CONFIGS
+    shipped, destination = shipped_configs(), args.folder / CONFIGS
     copied = 0
     for source in sorted(filter(Path.is_file, shipped.rglob("*"))):
         target = destination / source.relative_to(shipped)
@@ -28,9 +27,3 @@ def run(args: argparse.Namespace) -> None:
             print(f"Kept {target}, which differs from the shipped file.")
     print(f"Copied {copied} file(s) to {destination}. To train on the sample:")
     print(f"  allennlp train {destination / 'en_de_clar.jsonnet'} --include-package clar_allennlp")
-
-
-def _shipped_configs() -> Path:
-    """A wheel has them inside the package, and a checkout beside it."""
-    package = Path(__file__).resolve().parents[1]
-    return package / _CONFIGS if (package / _CONFIGS).is_dir() else package.parent / _CONFIGS

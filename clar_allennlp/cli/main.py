@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from clar_allennlp.cli import (
+    adapt,
     align,
     bundle,
     cache,
@@ -24,6 +25,7 @@ from clar_allennlp.files import UserError
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
 # `run(args)`, which may return an exit code.
 COMMANDS = (
+    adapt,
     align,
     bundle,
     cache,

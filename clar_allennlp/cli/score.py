@@ -30,12 +30,13 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(scorer.as_dict(), indent=2))
         return
-    print(_table("", scorer.totals))
+    print(tally_table("", scorer.totals))
     if args.per_label and scorer.labels:
-        print("\n" + _table("role", scorer.labels))
+        print("\n" + tally_table("role", scorer.labels))
 
 
-def _table(heading: str, tallies: dict[str, Tally]) -> str:
+def tally_table(heading: str, tallies: dict[str, Tally]) -> str:
+    """Returns a table with a row for each tally, under the `heading` of its first column."""
     from tabulate import tabulate
 
     rows = [

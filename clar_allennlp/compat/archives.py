@@ -15,6 +15,8 @@ from typing import Any
 # The folder of a run that every archive takes along, whatever `include_in_archive` says.
 EXTRAS_FOLDER = "clar"
 
+READY_MODEL = Path(__file__).resolve().parents[1] / "pretrained" / "model.tar.gz"
+
 _PLUGIN = "clar_allennlp.plugin"
 # The registered names that a model or a reader can't be loaded without.
 _OWN_PART = re.compile(
@@ -22,6 +24,13 @@ _OWN_PART = re.compile(
 )
 _MAX_CONFIG_BYTES = 10_000_000
 _watching = True
+
+
+def named_path(path: Any) -> Path:
+    """Returns a local path. `pretrained` is the ready model, unless the user has one so named."""
+    local = Path(path).expanduser()
+    is_own_model = str(path) != "pretrained" or local.is_file() or any(local.glob("*.json"))
+    return local if is_own_model else READY_MODEL
 
 
 def needs_this_package(config: bytes) -> bool:
@@ -74,8 +83,8 @@ def _is_own(path: Path) -> bool:
 def local_or_downloaded(cached_path: Callable[..., Any], path: Any, **options: Any) -> Any:
     """Calls `cached_path`, unless all that it would do is to create its cache in HOME."""
     with suppress(OSError):  # a URL can be too long for a file's name
-        if not options.get("extract_archive") and Path(path).expanduser().exists():
-            return Path(path).expanduser()
+        if not options.get("extract_archive") and named_path(path).exists():
+            return named_path(path)
     return cached_path(path, **options)
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.file_utils import cached_path
 from allennlp.data import Instance, Vocabulary
 
 from clar_allennlp.corpus.label_pairs import read_label_pairs
 from clar_allennlp.data import namespaces
-from clar_allennlp.files.archives import unpacked_archive
+from clar_allennlp.data.archive_guards import archive_files
 
 
 @Vocabulary.register("polyglot", constructor="for_training")
@@ -41,9 +40,7 @@ class PolyglotVocabulary(Vocabulary):
             new.add_tokens_to_namespace(roles, namespaces.role_namespace(language))
         if start_from is None:
             return new
-        with unpacked_archive(
-            start_from if "://" not in start_from else cached_path(start_from)
-        ) as folder:
+        with archive_files(start_from) as folder:
             old = Vocabulary.from_files(folder / "vocabulary")
         if not all(name.endswith("labels") for name in old.get_namespaces()):
             raise ConfigurationError(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path, PurePath
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
+from clar_allennlp.compat.archives import EXTRAS_FOLDER, named_path
 from clar_allennlp.files.errors import StrPath, UserError
 from clar_allennlp.files.scratch import scratch_folder
 
@@ -32,7 +32,7 @@ def finished_archive(path: StrPath) -> Path:
     Returns the archive in a run's folder, or else `path` itself. The folder of a run that hasn't
     finished is a `UserError`, since its weights may be those of the warm-up.
     """
-    path = Path(path).expanduser()
+    path = named_path(path)
     is_run = (path / "config.json").is_file() and not (path / "weights.th").is_file()
     if is_run and not has_finished(path):
         raise UserError(

@@ -5,11 +5,10 @@ from typing import Optional
 import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.file_utils import cached_path
 from allennlp.models.archival import get_weights_path
 
 from clar_allennlp.compat.weights import only_tensors
-from clar_allennlp.files.archives import unpacked_archive
+from clar_allennlp.data.archive_guards import archive_files
 
 _GROWING = ("syntax.relations.", "relation_table.", "tag_table.")  # with the vocabulary
 
@@ -32,8 +31,7 @@ class ArchiveStart(FromParams):
 
     def __call__(self, model: torch.nn.Module) -> None:
         """Loads the weights into the model. Rows for new relations and tags keep their start."""
-        local = cached_path(self._archive) if "://" in self._archive else self._archive
-        with unpacked_archive(local) as folder, only_tensors():
+        with archive_files(self._archive) as folder, only_tensors():
             stored = torch.load(get_weights_path(folder), map_location="cpu")
         trunks = tuple(f"own_trunks.{language}_trunk." for language in self._adapted)
         renewed = trunks + tuple(f"heads.{language}_heads." for language in self._adapted)

@@ -24,7 +24,7 @@ from clar_allennlp.models.archive_start import ArchiveStart
 from clar_allennlp.models.layers import Layers
 from clar_allennlp.models.losses import Losses
 from clar_allennlp.models.metric import SemanticScore
-from clar_allennlp.modules.network import Network
+from clar_allennlp.modules.network import Network, Trunk
 from clar_allennlp.modules.normaliser import Normaliser
 from clar_allennlp.modules.predicate_finder import PredicateFinder
 from clar_allennlp.modules.role_decoders import RoleDecoder
@@ -67,6 +67,7 @@ class PolyglotSrl(Model):
     """
 
     default_predictor = "polyglot_srl"
+    shared_trunk: Trunk
 
     def __init__(
         self,
@@ -106,7 +107,7 @@ class PolyglotSrl(Model):
         trunk = self._layers.trunk(*self._syntax_labels(None))
         for name, part in trunk.named_children():  # under the names that stored weights have
             self.add_module(name, part)
-        self._shared_trunk = [trunk]  # in a list, or its parts would be registered twice
+        self.__dict__["shared_trunk"] = trunk  # or its parts would be registered twice
         self.heads, self.own_trunks = torch.nn.ModuleDict(), torch.nn.ModuleDict()
         self._labels: dict[str, LabelSet] = {}
         self.networks: dict[str, Network] = {}  # each joins a trunk and heads from above
@@ -123,7 +124,7 @@ class PolyglotSrl(Model):
         Gives the model a label set with untrained heads, and perhaps an untrained trunk of its
         own. No other language changes.
         """
-        name, (trunk,) = labels.name, self._shared_trunk
+        name, trunk = labels.name, self.shared_trunk
         relations, tags = self._syntax_labels(name if own_trunk else None)
         if own_trunk:
             trunk = self.own_trunks[f"{name}_trunk"] = self._layers.trunk(relations, tags)

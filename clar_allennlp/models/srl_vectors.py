@@ -116,7 +116,7 @@ class SrlEmbedder(TokenEmbedder):
         for path, tensor in indexed.items():
             name, _, key = path.rpartition("/")
             tokens[name][key] = tensor
-        words, _ = self.srl.networks[self.srl.languages[0]].trunk(self.srl.embedder(tokens), mask)
+        words, _ = self.srl.shared_trunk(self.srl.embedder(tokens), mask)
         return words.vectors * mask.unsqueeze(-1)
 
     def train(self, mode: bool = True) -> "SrlEmbedder":

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy
 
 from clar_allennlp.scoring import Tally
-from clar_allennlp.sweep.bootstrap import Difference, difference, resampled_f1
+from clar_allennlp.scoring.bootstrap import Difference, difference, resampled_f1
 from clar_allennlp.sweep.plan import Evaluation, Run, Sweep
 from clar_allennlp.sweep.store import RunFolder
 

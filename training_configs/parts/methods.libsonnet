@@ -33,7 +33,8 @@ local head(language) = {
     if byTarget then pairs else { [targets[0]]: pairs },
 
   // The `clar` callback, with the user's `options` over the method's own.
-  callback(recipe, options, sources, targets, warmup_epochs)::
+  callback(recipe, options, sources, targets, warmup_epochs, with_data)::
+    local sourceHeads = [head(name) + if std.member(with_data, name) then {} else { has_data: false } for name in sources];
     // Another kind of part takes none of the options that the method gives to its own.
     local replaced = {
       [name]: options[name]
@@ -42,7 +43,7 @@ local head(language) = {
     };
     std.mergePatch(recipe.clar, options) + replaced + {
       type: 'clar',
-      source: if std.length(sources) == 1 then head(sources[0]) else std.map(head, sources),
+      source: if std.length(sources) == 1 then sourceHeads[0] else sourceHeads,
       targets: std.map(head, targets),
       warmup_epochs: warmup_epochs,
       [if 'pairs' in options then 'pairs']: $.pairsOf(options, targets),
