@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,7 @@ class AdaptingRun:
 
         `corpus` is the language's entry in the `data` of an experiment. Returns the trained model.
         """
-        params = Params(self._experiment(corpus))
+        params = Params(deepcopy(self._experiment(corpus)))  # AllenNLP uses it up
         try:
             training_util.create_serialization_dir(params, folder, recover=False, force=False)
             if (self.archive / BUNDLED_ENCODER).is_dir():
