@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy
 from common import MBERT, PARALLEL, XLMR, encode_once, pud
 from tabulate import tabulate
 
@@ -21,6 +22,7 @@ from clar_allennlp.files import read_lines
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.word_linker import WordLinker
 from clar_allennlp.scoring import Tally
+from clar_allennlp.text.pieces import Pieces
 
 PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 
@@ -31,33 +33,36 @@ def gold_links(name, pairs, base):
     return [line.parse(*size) for line, size in zip(lines, sizes, strict=True)]
 
 
-def mutual_best(linker, pairs):
-    """The baseline: two words are linked if each is the other's closest, by plain cosines."""
-    sides = (linker.vectors([pair[side].words for pair in pairs]) for side in (0, 1))
-    for both in zip(*sides, strict=True):
-        source, target = (words / (words**2).sum(1, keepdims=True) ** 0.5 for words in both)
+def mutual_best(vectors, pairs):
+    """The baseline: two words are linked if a piece of each is the other's closest."""
+    for pair in pairs:
+        split = [vectors.splitter(side.words) for side in pair[:2]]
+        pieces = vectors.encode([Pieces(ids, [1] * len(ids)) for ids, _ in split])
+        source, target = (side / numpy.linalg.norm(side, axis=1)[:, None] for side in pieces)
         cosines = source @ target.T
-        closest = cosines.argmax(0)
-        yield [(i, j) for i, j in enumerate(cosines.argmax(1).tolist()) if closest[j] == i]
+        best = (cosines == cosines.max(0)) & (cosines == cosines.max(1)[:, None])
+        words = [numpy.repeat(range(len(counts)), counts).tolist() for _, counts in split]
+        yield {(words[0][i], words[1][j]) for i, j in numpy.argwhere(best).tolist()}
 
 
-def word_links(name, linker):
-    """Yields the rows of the table of alignment error rates."""
+def word_links(mbert, xlmr):
+    """Yields the rows of the table of alignment error rates, for those two linkers."""
     lines = (line.split("|||") for _, line in read_lines(PARALLEL / "news.zh-en.txt"))
     pairs = [SentencePair(Sentence(zh.split()), Sentence(en.split())) for zh, en in lines]
     gold = gold_links("news.zh-en.gold", pairs, base=1)
-    for method, links in [
-        ("mutual best", list(mutual_best(linker, pairs))),
-        ("ours", [pair.links for pair in linker.link(pairs)]),
+    for name, links in [
+        ("mutual best, mBERT", list(mutual_best(mbert.vectors, pairs))),
+        ("ours, mBERT", [pair.links for pair in mbert.link(pairs)]),
+        ("ours, XLM-R", [pair.links for pair in xlmr.link(pairs)]),
     ]:
         scores = [WordLinkScore() for _ in PARTS]
         for score, part in zip(scores, PARTS.values(), strict=True):
             for both in zip(gold[part], links[part], strict=True):
                 score.add(*both)
-        yield [f"{name}, {method}", *(100 * score.error_rate for score in scores)]
+        yield [name, *(100 * score.error_rate for score in scores)]
 
 
-def predicate_pairs(labeller, folder):
+def predicate_pairs(labeller, mbert, folder):
     """Yields the rows of the table of verb pairs. Files that the rows need go into `folder`."""
     labelling = {"archive": labeller, "languages": ["en", "zh"], "mismatches": "keep"}
     unchecked = align(pud("en"), pud("zh"), verbs_only=True, **labelling)
@@ -92,7 +97,7 @@ def predicate_pairs(labeller, folder):
     linker = WordLinker(labeller.engine.word_vectors)
     bare = [SentencePair(*(replace(side, frames=[]) for side in pair[:2])) for pair in verbs]
     blind = [pair.links for pair in linker.link(bare)]
-    yield row("mutual-best word links alone", mutual_best(linker, verbs))
+    yield row("mutual-best word links alone, mBERT", mutual_best(mbert.vectors, verbs))
     yield row("our word links alone, blind to predicates", blind)
     yield aligned_row("the slides, on those", on_links(blind, unlinked_factor=1, threshold=0.6))
     yield aligned_row("verbs, unchecked", unchecked)
@@ -114,9 +119,10 @@ def predicate_pairs(labeller, folder):
 
 if __name__ == "__main__":
     encode_once()
-    rows = [row for name in (MBERT, XLMR) for row in word_links(name, WordLinker.load(name))]
+    mbert = WordLinker.load(MBERT)
+    rows = word_links(mbert, WordLinker.load(XLMR))
     print(tabulate(rows, ["AER", *PARTS], "github", floatfmt=".1f"))
     with tempfile.TemporaryDirectory() as scratch:
-        rows = list(predicate_pairs(Labeller.load(sys.argv[1]), Path(scratch)))
+        rows = list(predicate_pairs(Labeller.load(sys.argv[1]), mbert, Path(scratch)))
     headers = ["VERB pairs", "P", "R", "F1", "even", "odd", "pairs", "manually linked", "skipped"]
     print(tabulate(rows, headers, "github", floatfmt=".1f"))
