@@ -6,6 +6,7 @@ from clar_allennlp.cli.options import Subparsers
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Adds the command and its options."""
     summary = "copy an archive with its transformer inside, for a machine with no network"
     parser = subparsers.add_parser("bundle", help=summary, description=summary)
     parser.add_argument("archive", metavar="ARCHIVE")
@@ -13,6 +14,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Writes the self-contained copy of the archive."""
     from clar_allennlp.inference.archives import bundle_archive
 
     bundle_archive(args.archive, args.output)

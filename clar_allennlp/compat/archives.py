@@ -88,10 +88,8 @@ def local_or_downloaded(cached_path: Callable[..., Any], path: Any, **options: A
     return cached_path(path, **options)
 
 
-def open_local_files_without_a_cache() -> None:
-    """Lets AllenNLP read configs, archives and corpora where HOME is not writable."""
-    from allennlp.common import file_utils
-
+def open_local_files_without_a_cache(file_utils: Any) -> None:
+    """Lets AllenNLP's `file_utils` open configs and archives where HOME is not writable."""
     library = file_utils._cached_path
     local_first = functools.partial(local_or_downloaded, library.cached_path)
     file_utils._cached_path = SimpleNamespace(**{**vars(library), "cached_path": local_first})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
@@ -148,5 +148,5 @@ def _with_weights(folder: Path, config: Any) -> Any:
         from safetensors.torch import load_file
 
         state = {name: tensor for file in files for name, tensor in load_file(file).items()}
-        return AutoModel.from_pretrained(None, config=config, state_dict=state)
+        return cast(Any, AutoModel).from_pretrained(None, config=config, state_dict=state)
     return AutoModel.from_pretrained(str(folder), config=config, trust_remote_code=False)

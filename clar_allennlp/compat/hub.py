@@ -35,7 +35,7 @@ def encoder_folder(name: str, weights: bool = True) -> Path:
     """
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
-    needed = [_VOCABULARIES, _WEIGHTS] if weights else [_VOCABULARIES]
+    needed: list[tuple[str, ...]] = [_VOCABULARIES, _WEIGHTS] if weights else [_VOCABULARIES]
     try:
         folder = _cached_folder(name)
         if folder is not None and all(_first_whole(folder, choices) for choices in needed):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class PatchingFinder:
+    """Finds the AllenNLP modules that have a patch, and leaves all others to Python."""
+
     def find_spec(
         self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
@@ -26,4 +28,5 @@ class PatchingFinder:
 
 
 def install() -> None:
+    """Puts the finder before Python's own."""
     sys.meta_path.insert(0, PatchingFinder())

@@ -8,6 +8,7 @@ ALLENNLP_MODULES = ("allennlp", "allennlp_models")
 
 
 def missing_step() -> str | None:
+    """Returns a message with the command that installs AllenNLP, or None if it is installed."""
     if all(map(find_spec, ALLENNLP_MODULES)):
         return None
     pins = " ".join(f"{name.replace('_', '-')}==2.10.1" for name in ALLENNLP_MODULES)

@@ -37,6 +37,7 @@ class _PatchingLoader(SourceFileLoader):
 
 
 def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    """Returns a spec that loads the module inside its patch, or None if it has no patch."""
     spec = PathFinder.find_spec(name, path) if name in _PATCHES else None
     if spec is not None and spec.origin is not None:
         spec.loader = _PatchingLoader(name, spec.origin)

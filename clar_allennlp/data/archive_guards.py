@@ -12,24 +12,31 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from allennlp.common.file_utils import cached_path
+from allennlp.common import file_utils
 from allennlp.models import archival
 
 from clar_allennlp.compat.archives import (
     EXTRAS_FOLDER,
+    needs_this_package,
     open_local_files_without_a_cache,
     stop_watching,
 )
 from clar_allennlp.compat.weights import only_tensors
 from clar_allennlp.compat.wrapping import wrap
 from clar_allennlp.files import StrPath, atomic_path
-from clar_allennlp.files.archives import ARCHIVE_NAME, extract_archive, unpacked_archive
+from clar_allennlp.files.archives import (
+    ARCHIVE_NAME,
+    extract_archive,
+    refuse_unfinished,
+    unpacked_archive,
+)
 from clar_allennlp.files.scratch import clear_leftovers
 
 
 def archive_files(path_or_url: StrPath) -> AbstractContextManager[Path]:
     """Gives a folder with the files of an archive, of one at a URL, or of a finished run."""
-    return unpacked_archive(cached_path(path_or_url) if "://" in str(path_or_url) else path_or_url)
+    is_url = "://" in str(path_or_url)
+    return unpacked_archive(file_utils.cached_path(path_or_url) if is_url else path_or_url)
 
 
 @contextmanager
@@ -47,9 +54,20 @@ def _extract_plain_files(_: Any, resolved_archive_file: str, cleanup: bool = Tru
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _load_only_tensors(load_archive: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def _load_with_care(
+    load_archive: Callable[..., Any],
+    archive_file: StrPath,
+    cuda_device: int = -1,
+    overrides: Any = "",
+    weights_file: str | None = None,
+) -> Any:
+    """Unpickles only tensors. Of an unfinished run of this package, the weights must be named."""
+    config = Path(archive_file, "config.json")
+    is_folder = "://" not in str(archive_file) and config.is_file()
+    if is_folder and not weights_file and needs_this_package(config.read_bytes()):
+        refuse_unfinished(archive_file)
     with only_tensors():
-        return load_archive(*args, **kwargs)
+        return load_archive(archive_file, cuda_device, overrides, weights_file)
 
 
 def _archive_whole(
@@ -70,7 +88,7 @@ def _archive_whole(
 
 
 stop_watching()
-open_local_files_without_a_cache()
+open_local_files_without_a_cache(file_utils)
 wrap(archival, "extracted_archive", _extract_plain_files)
-wrap(archival, "load_archive", _load_only_tensors)
+wrap(archival, "load_archive", _load_with_care)
 wrap(archival, "archive_model", _archive_whole)

@@ -47,7 +47,7 @@ class FeatureCache:
         self._attempts_left = 2  # with the file as it is, and with a new one
 
     @staticmethod
-    def key(piece_ids: numpy.ndarray, piece_counts: numpy.ndarray) -> bytes:
+    def key(piece_ids: list[int] | numpy.ndarray, piece_counts: list[int] | numpy.ndarray) -> bytes:
         """Names a sentence by its pieces, and by how many of them each word has."""
         numbers = numpy.concatenate([[len(piece_ids)], piece_ids, piece_counts]).astype("<i8")
         return hashlib.sha256(numbers.tobytes()).digest()

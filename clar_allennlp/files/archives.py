@@ -28,18 +28,23 @@ def has_finished(run: StrPath) -> bool:
 
 
 def finished_archive(path: StrPath) -> Path:
-    """
-    Returns the archive in a run's folder, or else `path` itself. The folder of a run that hasn't
-    finished is a `UserError`, since its weights may be those of the warm-up.
-    """
+    """Returns the archive in a finished run's folder, or else `path` itself."""
     path = named_path(path)
-    is_run = (path / "config.json").is_file() and not (path / "weights.th").is_file()
+    refuse_unfinished(path)
+    return path / ARCHIVE_NAME if (path / ARCHIVE_NAME).is_file() else path
+
+
+def refuse_unfinished(path: StrPath) -> None:
+    """Raises a `UserError` for an unfinished run's folder, whose weights may be a warm-up's."""
+    path = Path(path)
+    # An encoder's folder has a config.json too, and an unpacked archive has both files.
+    is_run = all((path / name).is_file() for name in ("config.json", "meta.json"))
+    is_run = is_run and not (path / "weights.th").is_file()
     if is_run and not has_finished(path):
         raise UserError(
             f"{path}: this run hasn't finished, so its weights are only partly trained. "
             f"If it was stopped, continue it with: {recovery_command(path)}"
         )
-    return path / ARCHIVE_NAME if (path / ARCHIVE_NAME).is_file() else path
 
 
 def recovery_command(run: StrPath) -> str:

@@ -31,6 +31,12 @@ class SrlIndexer(TokenIndexer):
     """
     Indexes words as the archive's own reader does, with the archive's own vocabulary. An archive
     that needs lemmas and tags takes them from the tokens' `lemma_` and `tag_`.
+
+    # Parameters
+
+    archive : The path or URL of a `polyglot_srl` archive, or the folder of a finished run.
+    language : The language of the text, which the archive must have been trained on.
+    serialization_dir : Given by AllenNLP. The run keeps a copy of the archive there.
     """
 
     def __init__(
@@ -51,6 +57,7 @@ class SrlIndexer(TokenIndexer):
         """The outer model's vocabulary needs nothing."""
 
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
+        """Returns a mask, and the output of the archive's indexers under `indexer/key`."""
         lemmas, tags = _column(tokens, "lemma_"), _column(tokens, "tag_")
         words = [token.ensure_text() for token in tokens]
         sentence = Sentence(
@@ -79,7 +86,9 @@ class SrlEmbedder(TokenEmbedder):
 
     # Parameters
 
+    archive : The same archive as the indexer's.
     trainable : Go on training the layers that SRL training changed.
+    serialization_dir : Given by AllenNLP. The run keeps a copy of the archive there.
     """
 
     def __init__(
@@ -111,7 +120,17 @@ class SrlEmbedder(TokenEmbedder):
     def forward(
         self, mask: torch.Tensor, token_ids: torch.Tensor, **indexed: torch.Tensor
     ) -> torch.Tensor:
-        """-> (batch, words, width)"""
+        """
+        # Parameters
+
+        mask : (sentences, words), false for padding.
+        token_ids : (sentences, words), the ids in the outer vocabulary, which are not used.
+        indexed : The tensors of the archive's own indexers, each named `indexer/key`.
+
+        # Returns
+
+        The words' vectors as (sentences, words, width), with zeros for padding.
+        """
         tokens: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
         for path, tensor in indexed.items():
             name, _, key = path.rpartition("/")
@@ -120,6 +139,7 @@ class SrlEmbedder(TokenEmbedder):
         return words.vectors * mask.unsqueeze(-1)
 
     def train(self, mode: bool = True) -> "SrlEmbedder":
+        """Sets the mode as any module does, but a model that isn't trainable gets no dropout."""
         super().train(mode)
         if not self._trainable:
             self.srl.eval()  # no dropout

@@ -25,7 +25,8 @@ def drop_self_training(config: dict[str, Any], run: Path) -> bool:
         streams = config.get("data_loader", {}).get(option) or {}
         for stream in [stream for stream in streams if stream.endswith(":unlabelled")]:
             del streams[stream]
-    data, dropped = config.get("train_data_path"), []
+    data: Any = config.get("train_data_path")
+    dropped = []
     for language, entries in data.items() if isinstance(data, dict) else []:
         data[language] = []
         for entry in entries if isinstance(entries, list) else [entries]:

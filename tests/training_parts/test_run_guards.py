@@ -10,6 +10,7 @@ import pytest
 import torch
 from allennlp import commands
 from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import load_archive
 from allennlp.training import GradientDescentTrainer
 
 from clar_allennlp.cli.main import main
@@ -151,9 +152,10 @@ def test_an_unfinished_run_labels_nothing(config, capsys, has_archive):
     assert Path("stopped/model.tar.gz").exists()
     if not has_archive:
         Path("stopped/model.tar.gz").unlink()
-    for load in Labeller.load, SrlEmbedder:
+    for load in Labeller.load, SrlEmbedder, load_archive:
         with pytest.raises(UserError, match="stopped: this run hasn't finished.*--recover"):
             load("stopped")
+    assert load_archive("stopped", weights_file="stopped/best.th").model.languages == ["de", "en"]
     Path("text.txt").write_text("Sie kam.\n")
     for command in [
         "label stopped dev.conll09 --language de",
