@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from clar_allennlp.files.archives import ARCHIVE_NAME
+
 
 def fingerprint(config: Any) -> str:
     """Returns a config's name. Files count by content, however their paths are spelt."""
@@ -20,7 +22,7 @@ def data_files(config: Any) -> list[str]:
     names = []
 
     def collect(name: str, required: bool) -> str:
-        # A run keeps its own copy of an archive that it builds on.
+        # A run keeps its own copy of the archive of a `polyglot_srl` embedder.
         if required or (_is_file(name) and not name.endswith(".tar.gz")):
             names.append(name)
         return name
@@ -65,6 +67,9 @@ def _map_paths(value: Any, visit: Callable[[str, bool], str], keys: tuple[str, .
     bare_corpus = key.endswith("_data_path") or parent.endswith("_data_path")
     if corpus or bare_corpus or parent == "files":
         return visit(value, True)
+    if key == "start_from":  # its labels keep their ids, so it is data as a corpus is
+        archives = filter(_is_file, [value, f"{value}/{ARCHIVE_NAME}"])
+        return next((visit(archive, True) for archive in archives), value)
     # Any part may read a file of its own, such as one of label pairs.
     may_be_read = key == "model_name" or (key != "type" and _is_file(value))
     return visit(value, False) if may_be_read else value
