@@ -40,4 +40,4 @@ def make_component(
     labeller = Labeller.load(
         archive, fast, verbs_only, device=device, labels=labels, ignore_trees=ignore_trees
     )
-    return RoleComponent(labeller, language or nlp.lang)
+    return RoleComponent(labeller, language or nlp.lang or "xx")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import regex
-from more_itertools import split_when
 
 NumberedLine = tuple[int, str]
 
 _FULL = 0.85  # of the width; text that was set in a proportional font has ragged lines
+_ENOUGH_LINES = 4  # to show how a text is laid out
 # A block of lines is judged together. Past this size it ends with the next line that ends in a
 # stop, and at ten times the size wherever it is, so that memory stays flat.
 _BLOCK_CHARACTERS = 20_000
@@ -24,8 +24,8 @@ def unwrap(lines: Iterable[NumberedLine]) -> Iterator[list[NumberedLine]]:
     """Group the lines so that no sentence runs from one group into the next. Blank lines go."""
     for block in _blocks(lines):
         breaks = _hard_breaks([line.rstrip() for _, line in block])
-        ends = {number for (number, _), hard in zip(block, breaks, strict=False) if hard}
-        yield from split_when(block, lambda line, _, ends=ends: line[0] in ends)
+        ends = [index + 1 for index, is_hard in enumerate(breaks) if is_hard]
+        yield from (block[start:end] for start, end in pairwise([0, *ends, len(block)]))
 
 
 def _blocks(lines: Iterable[NumberedLine]) -> Iterator[list[NumberedLine]]:
@@ -67,9 +67,16 @@ def _hard_breaks(lines: list[str]) -> list[bool]:
     if not has_stops and (_STARTS_IN_MID_SENTENCE.match(lines[0]) or not any(unfinished)):
         return [True] * len(full)
     cut_short = sum(is_full and not stop for is_full, stop in zip(full, stopped, strict=False))
-    wrapped = 3 * cut_short >= len(full) and 2 * cut_short >= stopped[:-1].count(False)
-    return [
-        bool(_LIST_ITEM.match(lines[i + 1]))
-        or not ((wrapped and full[i]) or (unfinished[i] and not stopped[i]))
-        for i in range(len(full))
-    ]
+    without_stop = stopped[:-1].count(False)
+    wrapped = cut_short >= max(min(len(full) / 3, _ENOUGH_LINES), without_stop / 2)
+    # Among many whole sentences, a short line without a stop is one too, whatever follows it.
+    one_a_line = not wrapped and len(full) - without_stop > max(without_stop, _ENOUGH_LINES)
+
+    def runs_on(line: int) -> bool:
+        if _LIST_ITEM.match(lines[line + 1]):
+            return False
+        if wrapped and full[line]:
+            return True
+        return unfinished[line] and not stopped[line] and (full[line] or not one_a_line)
+
+    return [not runs_on(line) for line in range(len(full))]

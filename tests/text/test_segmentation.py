@@ -106,6 +106,7 @@ def test_wrapped_text_gives_the_same_sentences(width):
         ["Prices rise again in May", "Mayor opens the new bridge", "Team wins its third title"],
         ["the dog barks", "the cat sleeps on the mat", "nobody cares"],
         ["he came from the U.S.", "she did not .", "they met ."],
+        [*["She left the house at seven."] * 5, "thanks", "please call back."],
         ["We need these things today:", "- some eggs", "- a loaf."],
     ],
 )
@@ -118,6 +119,12 @@ def test_a_sentence_runs_on_over_a_line_break_but_not_over_a_blank_line():
         "She gave him all the books that she had."
     )
     assert split("She gave\n\nhim a book.") == "She gave | him a book ."
+
+
+def test_wrapped_paragraphs_among_many_short_ones():
+    paragraphs = [*['"Yes."', '"No."'] * 10, PROSE] * 2
+    wrapped = "\n".join(textwrap.fill(paragraph, 52) for paragraph in paragraphs)
+    assert split(wrapped) == " | ".join(map(split, paragraphs))
 
 
 def test_a_long_text_without_blank_lines_is_read_in_parts_that_end_with_sentences():
