@@ -87,8 +87,9 @@ def test_target_labels_come_from_the_pairs_and_senses_from_the_model(tmp_path, t
     arguments += ["--archive", str(tmp_path / "paired.tar.gz"), "--target-labels", "--languages"]
     run = shutil.copytree(tiny_run, tmp_path / "run")
     record = Record.read(run)
-    pairs = [("ARG0", "A0"), ("ARG1", "A1"), ("ARG0", "ZEIT")]  # the closest comes first
-    record.links[0]["pairs"] = [{"source": source, "target": target} for source, target in pairs]
+    pairs = [("ARG0", "A0", 0.1), ("ARG1", "A1", 0.2), ("ARG0", "ZEIT", 0.3)]
+    first, *rest = (dict(zip(("source", "target", "cost"), p, strict=True)) for p in pairs)
+    record.links[0] |= {"pairs": rest, "outdone": [first]}  # A0 went to another source
     record.write(run)
     archive_model(run, archive_path=tmp_path / "paired.tar.gz")
     assert main([*arguments, "en", "de"]) == 0

@@ -31,13 +31,19 @@ class Witness(TrainerCallback):
 """
 
 
-@pytest.mark.parametrize("method", ["clar_paper", "clar"])
-def test_two_processes(tmp_path, tiny_bert, method):
+FITTED = {"start": "fitted", "penalty": "groups", "match_every_epoch": True}
+
+
+@pytest.mark.parametrize(
+    ("method", "options"),
+    [("clar_paper", {}), ("clar", {}), ("clar_paper", FITTED | {"source_only_warmup": True})],
+)
+def test_two_processes(tmp_path, tiny_bert, method, options):
     data = {name: {"train": sample_file(name), "max_sentences": 65} for name in ("en", "de")}
     data["de"]["dev"] = sample_file("de", "dev")
     data["en"]["dev"] = {"path": sample_file("en", "dev"), "max_sentences": 15}
     # 65 dev sentences, so that one process has a sentence more than fits its batches.
-    clar = {"matcher": {"max_cost": 9.0}}
+    clar = {"matcher": {"max_cost": 9.0}} | options
     config = experiment(tiny_bert, method=method, data=data, clar=clar, learning_rate=0.02)
     config["model"]["syntax"]["width"] = config["model"]["sentence_encoder"]["width"] = 64
     config["distributed"] = {"cuda_devices": [-1, -1]}

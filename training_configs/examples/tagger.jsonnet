@@ -29,7 +29,7 @@ function(
     type: 'clar',
     source: head('upos'),
     targets: [head('xpos')],
-    warmup_epochs: 0.4,
+    warmup_epochs: 0.25,
     source_only_warmup: true,
     matcher: 'votes',
     match_every_epoch: true,
