@@ -57,7 +57,7 @@ def after_the_demo(tmp_path, tiny_run, tiny_bert, monkeypatch):
     Path("de_gsd-ud-dev.conllu").write_text(CONLLU, encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["data", "prediction", "alignment", "report"])
+@pytest.mark.parametrize("page", ["data", "prediction", "alignment", "deployment", "report"])
 def test_the_commands_of_a_page(after_the_demo, page):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = "".join(snippets(f"docs/{page}.md", "sh"))

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import tee
 
+from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.files import StrPath, UserError
-from clar_allennlp.inference.archives import read_record
+from clar_allennlp.files.archives import unpacked_archive
 from clar_allennlp.inference.labeller import Labeller
+from clar_allennlp.inference.loading import local_archive
 from clar_allennlp.text.requests import Request
 
 
@@ -43,7 +45,8 @@ def in_target_labels(
 
 def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str]:
     """Maps each paired source label to its closest target label."""
-    record = read_record(archive)
+    with unpacked_archive(local_archive(archive)) as folder:
+        record = Record.read(folder)
     for link in record.links if record else []:
         if (link["source"], link["target"]) == (source, target) and (
             # A pair that lost to one with another source still says what this source's label means.

@@ -12,6 +12,7 @@ from clar_allennlp.cli import (
     bundle,
     cache,
     convert,
+    export,
     init,
     label,
     project,
@@ -19,7 +20,7 @@ from clar_allennlp.cli import (
     score,
     sweep,
 )
-from clar_allennlp.compat.installation import ALLENNLP_MODULES, missing_step
+from clar_allennlp.compat.installation import ALLENNLP_MODULES, is_for_exports_only, missing_step
 from clar_allennlp.files import UserError
 
 # Each module has `add_parser(subparsers)`, which adds the command of the module's own name, and
@@ -30,6 +31,7 @@ COMMANDS = (
     bundle,
     cache,
     convert,
+    export,
     init,
     label,
     project,
@@ -65,6 +67,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(args, f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
+        if is_for_exports_only():
+            cause = "this install only labels with a folder of `clar export`"
+            return _fail(args, f"this needs {error.name}, and so the full install; {cause}")
         if (error.name or "").partition(".")[0] not in ALLENNLP_MODULES:
             raise
         return _fail(args, "this command needs AllenNLP")

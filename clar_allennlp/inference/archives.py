@@ -17,6 +17,7 @@ from clar_allennlp.data.archive_guards import archive_files
 from clar_allennlp.data.stored_encoders import BUNDLED_ENCODER
 from clar_allennlp.files import StrPath, UserError, atomic_output
 from clar_allennlp.files.archives import damaged_archive, finished_archive, is_from_first_release
+from clar_allennlp.inference.exports.layout import is_export
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
 
@@ -34,6 +35,8 @@ def _unpacked(path: StrPath) -> Iterator[Path]:
 
 
 def _load(folder: Path) -> Archive:
+    if is_export(folder):
+        raise UserError("an export can only label; give the archive that it was made from")
     for name, needed in [("config.json", "config.json"), (get_weights_path(folder), "weights.th")]:
         if not (folder / name).is_file():
             raise UserError(f"expected a model of `allennlp train`, but there is no {needed}")

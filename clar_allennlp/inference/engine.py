@@ -17,10 +17,21 @@ _BATCH_WORDS, _BATCH_PADDING = 4_000, 400
 class Engine(Protocol):
     """Runs one trained model."""
 
-    label_sets: dict[str, LabelSet]
-    default_labels: str | None  # the label set for a language that the model never saw
-    rules: InputRules
-    word_vectors: WordVectors | None  # the model's frozen encoder, if it has one
+    @property
+    def label_sets(self) -> dict[str, LabelSet]:
+        """The model's label sets, by name."""
+
+    @property
+    def default_labels(self) -> str | None:
+        """The label set for a language that the model never saw."""
+
+    @property
+    def rules(self) -> InputRules:
+        """Which of a sentence's columns the model reads."""
+
+    @property
+    def word_vectors(self) -> WordVectors | None:
+        """The model's frozen encoder, if it has one."""
 
     def label(self, examples: Sequence[Example]) -> list[Sentence]:
         """Returns a copy of each example's sentence, which has words, with predicted frames."""

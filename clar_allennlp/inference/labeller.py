@@ -12,7 +12,7 @@ from clar_allennlp.decoding.example import Example, Predicates
 from clar_allennlp.decoding.label_set import LabelSet, choose_label_set
 from clar_allennlp.files import CorpusError, StrPath, UserError
 from clar_allennlp.inference.engine import Engine
-from clar_allennlp.inference.loading import load_engine
+from clar_allennlp.inference.portable_engine import PortableEngine
 from clar_allennlp.text.requests import Request, SentenceInput, make_request
 
 _WINDOW_WORDS = 20_000  # read ahead and sorted by length; this is what keeps memory flat
@@ -60,11 +60,11 @@ class Labeller:
         """
         Opens a trained model. `archive`, `fast` and `device` are as in `load_engine`, and the
         rest as in the constructor. `cuda_device` names the device as AllenNLP does, with -1 for
-        the CPU.
+        the CPU. The labeller can be pickled, and then loads once in each process that uses it.
         """
         if cuda_device is not None:
             device = "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
-        labeller = cls(load_engine(archive, device, fast), verbs_only, labels, ignore_trees)
+        labeller = cls(PortableEngine.load(archive, device, fast), verbs_only, labels, ignore_trees)
         labeller.archive = archive
         return labeller
 

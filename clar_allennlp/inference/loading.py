@@ -1,36 +1,102 @@
-"""Picks the engine that runs a model, or an encoder alone."""
+"""
+Picks the engine that runs a model, or an encoder alone.
+
+torch is imported only for a GPU, or where the cache has no export.
+"""
+
+import hashlib
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
 
 from clar_allennlp.compat.devices import choose_device
 from clar_allennlp.files import StrPath, UserError
+from clar_allennlp.files.archives import finished_archive
+from clar_allennlp.files.fingerprints import file_digest
+from clar_allennlp.files.identity import files_identity, remembered_digest
 from clar_allennlp.inference.engine import Engine
+from clar_allennlp.inference.exports import store
+from clar_allennlp.inference.exports.cached import cached_engine, cached_vectors
+from clar_allennlp.inference.exports.layout import ENCODER_FOLDER, is_export
+from clar_allennlp.inference.onnx_engine import OnnxEngine
+from clar_allennlp.inference.onnx_vectors import OnnxWordVectors
 from clar_allennlp.inference.word_vectors import WordVectors
 
 
 def load_engine(archive: StrPath, device: str | None = None, fast: bool = False) -> Engine:
     """
-    Returns an engine for a trained model.
+    Returns an engine for a trained model: ONNX Runtime on a CPU where it can, and else torch.
 
     # Parameters
 
-    archive : A `model.tar.gz`, or the folder of a finished run.
+    archive : A `model.tar.gz` or its URL, a finished run's folder, or a folder of `clar export`.
     device : "cpu" or "cuda:N". By default, a GPU if one works.
-    fast : Trade a little accuracy for speed. That is a way of running on a CPU.
+    fast : Run the encoder in 8 bits, on a CPU, which costs a little accuracy.
     """
     if fast and device not in (None, "cpu"):
         raise UserError("--fast runs on a CPU: leave it out, or pass --device cpu")
+    path = local_archive(archive)
+    if is_export(path):
+        if device not in (None, "cpu"):
+            raise UserError(f"{archive}: an export runs on a CPU; for {device}, use its archive")
+        return OnnxEngine(path, OnnxWordVectors(path / ENCODER_FOLDER, fast))
     device = choose_device("cpu" if fast else device)
-    from clar_allennlp.inference.torch_engine import TorchEngine
+    if device != "cpu" or path.is_dir():
+        from clar_allennlp.inference.exports.first_use import quickest_engine
+        from clar_allennlp.inference.torch_engine import TorchEngine
 
-    return TorchEngine.load(archive, device, fast)
+        return quickest_engine(TorchEngine.load(path, device), None, fast)
+    digest = archive_digest(path)
+    entry = store.entry_path("model", digest)
+    return cached_engine(entry, fast) or _export_on_first_use(path, digest, entry, fast)
+
+
+def _export_on_first_use(path: Path, digest: str, entry: Path, fast: bool) -> Engine:
+    with ExitStack() as stack:
+        with suppress(OSError):  # the export will meet that too, and tell of it
+            stack.enter_context(store.turn_to_make(entry))
+        if engine := cached_engine(entry, fast):  # another process made it meanwhile
+            return engine
+        from clar_allennlp.inference.exports.first_use import quickest_engine
+        from clar_allennlp.inference.torch_engine import TorchEngine
+
+        loaded = TorchEngine.load(path, "cpu")
+        is_unchanged = archive_digest(path) == digest
+        return quickest_engine(loaded, entry if is_unchanged else None, fast)
+
+
+def local_archive(archive: StrPath) -> Path:
+    """Returns the file or the folder that an ARCHIVE argument means. A URL is downloaded once."""
+    if "://" in str(archive):
+        from allennlp.common.file_utils import cached_path
+
+        archive = cached_path(archive)
+    return finished_archive(archive)
+
+
+def archive_digest(path: Path) -> str:
+    """Returns a hash of a packed archive, or of the files directly in a model's folder."""
+    if path.is_dir():
+        digests = [archive_digest(file) for file in sorted(path.iterdir()) if file.is_file()]
+        return hashlib.sha256(" ".join(digests).encode()).hexdigest()
+    identity = files_identity([path])
+    return remembered_digest(identity, path.stat().st_size, partial(file_digest, path))
 
 
 def load_word_vectors(name: str, layers: int | None, device: str | None = None) -> WordVectors:
     """Returns the vectors of a Hugging Face encoder, by default at two thirds of its depth."""
     device = choose_device(device)
+    entry = store.entry_path("linker", name, layers)
+    if device == "cpu" and (vectors := cached_vectors(entry)):
+        return vectors
+    from clar_allennlp.inference.exports.first_use import quickest_vectors
     from clar_allennlp.inference.torch_engine import TorchWordVectors
     from clar_allennlp.modules.word_encoder import WordEncoder
 
     try:
-        return TorchWordVectors(WordEncoder(name, layers).to(device))
+        encoder = WordEncoder(name, layers).requires_grad_(False)
     except ValueError as error:
         raise UserError(str(error)) from None
+    if device != "cpu":
+        return TorchWordVectors(encoder.to(device))
+    return quickest_vectors(encoder, entry)

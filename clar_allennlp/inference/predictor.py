@@ -16,6 +16,7 @@ from clar_allennlp.data.corpus_files import corpus_files, local_path
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.files import StrPath, UserError, atomic_output
 from clar_allennlp.files.output import refuse_inputs
+from clar_allennlp.inference.exports.first_use import quickest_engine
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.srl_bert import to_srl_bert
 from clar_allennlp.inference.torch_engine import TorchEngine
@@ -52,7 +53,7 @@ class PolyglotSrlPredictor(Predictor):
         if output_format not in ("frames", "srl_bert"):
             raise UserError(f"`output_format` is 'frames' or 'srl_bert', not {output_format!r}")
         self._as_srl_bert = output_format == "srl_bert"
-        engine = TorchEngine(model, dataset_reader)
+        engine = quickest_engine(TorchEngine(model, dataset_reader))
         self._labeller = Labeller(engine, verbs_only or self._as_srl_bert, labels, ignore_trees)
         fallback = "en" if self._as_srl_bert else None
         self._language = language or self._labeller.only_language or fallback

@@ -8,7 +8,6 @@ import torch
 from allennlp.data import Batch
 from allennlp.nn.util import move_to_device
 
-from clar_allennlp.compat.int8 import quantise_linear_layers
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.decoding.example import Example
@@ -48,13 +47,11 @@ class TorchEngine:
             self.word_vectors = TorchWordVectors(frozen[0].encoder.to(device))
 
     @classmethod
-    def load(cls, archive: StrPath, device: str, fast: bool = False) -> "TorchEngine":
-        """Opens an archive on "cpu" or "cuda:N". `fast` runs the transformer in 8 bits."""
+    def load(cls, archive: StrPath, device: str) -> "TorchEngine":
+        """Opens an archive on "cpu" or "cuda:N"."""
         loaded = open_archive(archive)
         if not isinstance(loaded.model, PolyglotSrl):
             raise UserError(f"{archive}: this is no polyglot_srl model")
-        for embedder in _transformers(loaded.model) if fast else []:
-            quantise_linear_layers(embedder.encoder)
         return cls(loaded.model.to(device).eval(), loaded.validation_dataset_reader)
 
     @torch.no_grad()
@@ -72,11 +69,11 @@ class TorchEngine:
 
 
 class TorchWordVectors(WordVectors):
-    """Gives the vectors of a `WordEncoder`, on whichever device that is."""
+    """Gives the vectors of a frozen `WordEncoder`, on whichever device that is."""
 
     def __init__(self, encoder: WordEncoder) -> None:
         super().__init__(encoder.splitter)
-        self.encoder = encoder.requires_grad_(False)
+        self.encoder = encoder
 
     def encode(self, sentences: Sequence[Pieces]) -> list[numpy.ndarray]:
         vectors: dict[int, numpy.ndarray] = {}

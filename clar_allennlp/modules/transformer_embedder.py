@@ -25,6 +25,11 @@ _HALF_MAX = torch.finfo(torch.float16).max
 _PIECES_AT_ONCE = 4_000
 
 
+def in_half_precision(vectors: torch.Tensor) -> torch.Tensor:
+    """Rounds as the cache does, so that a model sees the same vectors with and without it."""
+    return vectors.clamp(-_HALF_MAX, _HALF_MAX).half()
+
+
 @TokenEmbedder.register("transformer_words")
 class TransformerWordEmbedder(TokenEmbedder):
     """
@@ -55,7 +60,7 @@ class TransformerWordEmbedder(TokenEmbedder):
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
-        self._model_name = model_name
+        self.model_name = model_name
         self.fine_tune = fine_tune
         self._wants_cache = cache
         self._is_caching = False
@@ -67,12 +72,16 @@ class TransformerWordEmbedder(TokenEmbedder):
             self.encoder = encoder.train()
         else:
             self.__dict__["encoder"] = encoder.requires_grad_(False)
-            self._digest = encoder.weights_digest()
+            self._digest = encoder.pretrained_digest()
             self.register_buffer("digest", torch.tensor(list(self._digest), dtype=torch.uint8))
             self._register_load_state_dict_pre_hook(self._refuse_other_weights)
 
     def get_output_dim(self) -> int:
         return self.encoder.width
+
+    def weights_digest(self) -> bytes:
+        """Returns a hash of the encoder's present weights."""
+        return self.encoder.weights_digest() if self.fine_tune else self._digest
 
     def forward(
         self, piece_ids: torch.Tensor, piece_counts: torch.Tensor, mask: torch.Tensor
@@ -142,14 +151,13 @@ class TransformerWordEmbedder(TokenEmbedder):
     def _cache(self, dtype: torch.dtype) -> FeatureCache:
         if dtype not in self._caches:
             cache = FeatureCache(f"{self._digest.hex()} {dtype} {self.encoder.settings()}")
-            logger.info("Caching the vectors of %s in %s", self._model_name, cache.path)
+            logger.info("Caching the vectors of %s in %s", self.model_name, cache.path)
             self._caches[dtype] = cache
         return self._caches[dtype]
 
     def _encode(self, sentences: list[Pieces], dtype: torch.dtype) -> list[numpy.ndarray]:
-        """Rounds as the cache does, so that a model sees the same vectors with and without it."""
         encoded = (torch.from_numpy(words) for words in self.encoder.encode(sentences, dtype))
-        return [words.clamp(-_HALF_MAX, _HALF_MAX).half().numpy() for words in encoded]
+        return [in_half_precision(words).numpy() for words in encoded]
 
     def _through_cache(self, sentences: list[Pieces], dtype: torch.dtype) -> list[numpy.ndarray]:
         """Encodes and stores the sentences that the cache lacks, and returns all of them."""
@@ -167,5 +175,5 @@ class TransformerWordEmbedder(TokenEmbedder):
         stored = state.get(prefix + "digest")
         if stored is not None and bytes(stored.tolist()) != self._digest:
             raise ConfigurationError(
-                f"The weights of {self._model_name} are not those that this model was trained on."
+                f"The weights of {self.model_name} are not those that this model was trained on."
             )

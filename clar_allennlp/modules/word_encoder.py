@@ -11,7 +11,9 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer, special_tokens
+from clar_allennlp.compat.hub import encoder_folder
 from clar_allennlp.compat.onednn import quick_linear_layers
+from clar_allennlp.files.identity import folder_identity, remembered_digest
 from clar_allennlp.text.pieces import Pieces, PieceSplitter
 from clar_allennlp.text.windows import Windows
 
@@ -33,6 +35,9 @@ class WordEncoder(torch.nn.Module):
 
     def __init__(self, source: str, layers: int | None = None, prefix_space: bool = True) -> None:
         super().__init__()
+        self.source = source
+        # Taken before loading, so that a change during it shows later as another identity.
+        self.files_identity = folder_identity(encoder_folder(source, weights=False))
         self.transformer = load_encoder(source, layers)
         self.tokenizer = load_tokenizer(source, prefix_space)
         self.splitter = PieceSplitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id)
@@ -49,6 +54,12 @@ class WordEncoder(torch.nn.Module):
         for _, parameter in sorted(self.transformer.named_parameters()):
             digest.update(parameter.detach().cpu().contiguous().numpy().data)
         return digest.digest()
+
+    def pretrained_digest(self) -> bytes:
+        """Returns `weights_digest` of untrained weights, which is remembered for their files."""
+        size = sum(weight.numel() * weight.element_size() for weight in self.parameters())
+        identity = self.files_identity and self.files_identity + self.settings()
+        return bytes.fromhex(remembered_digest(identity, size, lambda: self.weights_digest().hex()))
 
     def settings(self) -> str:
         """Describes all that decides the output, other than the weights and the input."""
@@ -80,9 +91,13 @@ class WordEncoder(torch.nn.Module):
         sums = torch.zeros(len(counts), self.width, device=device)
         for batch in self.windows.batches(sentences, *budget):
             ids, mask, kept, places = (torch.from_numpy(array).to(device) for array in batch)
-            states = self.transformer(input_ids=ids, attention_mask=mask)[0].flatten(0, 1)
+            states = self.piece_states(ids, mask).flatten(0, 1)
             sums.index_add_(0, word_of_piece[places], states.index_select(0, kept).float())
         return (sums / counts.clamp(min=1)[:, None]).view(*piece_counts.shape, self.width)
+
+    def piece_states(self, ids: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        """Encodes (windows, length) as (windows, length, width). This is what gets exported."""
+        return self.transformer(input_ids=ids, attention_mask=mask)[0]
 
     def frozen(
         self,

@@ -37,5 +37,5 @@ class PieceSplitter:
 
     def _split(self, word: str) -> list[int]:
         encoding = self._tokenizer.encode([word], is_pretokenized=True, add_special_tokens=False)
-        self._pieces[word] = encoding.ids or [self._unknown_id]
-        return self._pieces[word]
+        self._pieces[word] = pieces = encoding.ids or [self._unknown_id]
+        return pieces

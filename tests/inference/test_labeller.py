@@ -7,7 +7,7 @@ from allennlp.commands import main
 from clar_allennlp.corpus import read_corpus
 from clar_allennlp.files import UserError
 from clar_allennlp.inference.labeller import Labeller
-from clar_allennlp.models.polyglot_srl import PolyglotSrl
+from clar_allennlp.inference.onnx_engine import OnnxEngine
 from tests.stand_ins import sample_file
 
 WRITE = ["Sie", "schrieb", "dem", "Kind", "einen", "Brief", "."]
@@ -133,13 +133,13 @@ def test_mistakes_are_named(labeller, record, message):
 
 def test_allennlp_predict_batches_a_file_by_default(tmp_path, tiny_run, monkeypatch):
     (tmp_path / "in").write_text('{"language": "de", "words": ["a"]}\n' * 5)
-    sizes, forward = [], PolyglotSrl.forward
+    sizes, label = [], OnnxEngine.label
 
-    def counting(model, tokens, examples):
+    def counting(engine, examples):
         sizes.append(len(examples))
-        return forward(model, tokens, examples)
+        return label(engine, examples)
 
-    monkeypatch.setattr(PolyglotSrl, "forward", counting)
+    monkeypatch.setattr(OnnxEngine, "label", counting)
     monkeypatch.setattr(sys, "argv", ["allennlp", "predict", str(tiny_run), str(tmp_path / "in")])
     main()
     assert sizes == [5]

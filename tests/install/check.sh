@@ -34,13 +34,25 @@ if python -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
     if grep -E 'Warning:|could not be loaded' log; then exit 1; fi
     echo "Die Lehrerin gab dem Kind ein Buch." |
         clar label runs/en_de_clar/model.tar.gz --language de | grep geben.01
+
+    # The small install of docs/deployment.md, with no hub and no cached encoder.
+    clar export runs/en_de_clar --output exported
+    "$python" -m venv small
+    small/bin/pip install --quiet --no-deps "$package"
+    eval "small/bin/$(grep '^pip install .*onnxruntime' "$checkout/docs/deployment.md") --quiet"
+    if small/bin/pip list 2>/dev/null | grep -E '^(torch|allennlp) '; then exit 1; fi
+    for speed in "" --fast; do
+        echo "Die Lehrerin gab dem Kind ein Buch." |
+            HF_HOME=$home/no_hub HF_HUB_OFFLINE=1 CLAR_CACHE=$home/no_cache \
+                small/bin/clar label exported --language de $speed | grep geben.01
+    done
 else
     # AllenNLP's own pins. These tests train, recover, predict and align with tiny encoders.
     pip check
     clar init .
     cp -r "$checkout/tests" "$checkout/pyproject.toml" .
     pytest -q tests/compat/test_{allennlp_command,archives,encoders,other_projects}.py \
-        tests/training_parts/test_run_guards.py tests/inference tests/cli/test_label.py \
+        tests/training_parts/test_run_guards.py tests/inference tests/cli/test_{export,label}.py \
         tests/alignment/test_{matcher,projection}.py
 fi
 pip list 2>/dev/null | grep -E '^(torch|transformers) '
