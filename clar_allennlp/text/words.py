@@ -54,6 +54,9 @@ _WORD_PATTERNS = [
     (r"(?:https?://|ftp://|\bwww\.)[^\s<>\"“”\p{ea=F}\p{ea=W}]*[\w/=#](?<!\p{ea=W})", ""),
 ]
 _LONG_RUN = regex.compile(rf"(?<!\S)[^\s\p{{ea=W}}\p{{lb=SA}}\p{{Tibetan}}]{{{_LONGEST_RUN + 1},}}")
+# Treebanks cut 为 "as" and 于 "at" from the verb before them, as in `成 为` and `位 于`. The two
+# verbs that mean "think" stay whole.
+_ENDS_IN_LINKING_WORD = regex.compile(r"(?!认为|以为).+[为于]")
 _HAN = regex.compile(r"\p{Han}+")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _VISIBLE = regex.compile(r"[^\s\u200b\ufeff\x1c-\x1f]+")
@@ -100,10 +103,12 @@ def _chinese_words(characters: str, start: int) -> Iterator[Span]:
     if len(simplified) != len(characters):
         simplified = characters
     for word, first, end in rjieba.tokenize(simplified, hmm=False):
-        if len(word) <= _LONGEST_CHINESE_WORD:
-            yield start + first, start + end
-        else:
+        if len(word) > _LONGEST_CHINESE_WORD:
             yield from pairwise(_icu_cuts(characters[first:end], "zh", start + first))
+        elif _ENDS_IN_LINKING_WORD.fullmatch(word) and rjieba.tag(word)[0][1].startswith("v"):
+            yield from pairwise([start + first, start + end - 1, start + end])
+        else:
+            yield start + first, start + end
 
 
 @cache

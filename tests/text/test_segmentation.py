@@ -60,6 +60,11 @@ def test_chinese_quotation_marks_go_with_what_they_quote():
         ("fr", "Qu'a-t-il dit aujourd'hui de l’eau ?", "Qu' a -t-il dit aujourd'hui de l’ eau ?"),
         ("it", "Dell'acqua c'è.", "Dell' acqua c' è ."),
         ("zh", "他們發現了問題。", "他們 發現 了 問題 。"),
+        (
+            "zh",
+            "它位於東部，因為我認為它成為了首都。",
+            "它 位 於 東部 ， 因為 我 認為 它 成 為 了 首都 。",
+        ),
         ("ja", "私は学校に行く。", "私 は 学校 に 行く 。"),
         ("th", "ฉันกินข้าว", "ฉัน กิน ข้าว"),
     ],
