@@ -14,7 +14,7 @@ from more_itertools import chunked
 from clar_allennlp.corpus import Sentence, write_corpus
 from clar_allennlp.data.corpus_files import corpus_files, local_path
 from clar_allennlp.data.reader import PolyglotReader
-from clar_allennlp.files import StrPath, UserError, atomic_output
+from clar_allennlp.files import CorpusError, StrPath, UserError, atomic_output, read_lines
 from clar_allennlp.files.output import refuse_inputs
 from clar_allennlp.inference.exports.first_use import quickest_engine
 from clar_allennlp.inference.labeller import Labeller
@@ -22,6 +22,11 @@ from clar_allennlp.inference.srl_bert import to_srl_bert
 from clar_allennlp.inference.torch_engine import TorchEngine
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.text.requests import Request, SentenceInput, make_request, read_requests
+
+_Exchange = tuple[JsonDict, JsonDict]  # an input record and its answer
+
+_JSON_METHODS = ("load_line", "predict_json", "predict_batch_json")  # that a subclass may override
+_READ_AHEAD = 1_000  # lines of a file that such a subclass gets in one batch
 
 
 @Predictor.register("polyglot_srl")
@@ -110,6 +115,18 @@ class PolyglotSrlPredictor(Predictor):
         path = (
             input_file if input_file == "-" or Path(input_file).exists() else local_path(input_file)
         )
+        if not any_format and any(map(self._is_overridden, _JSON_METHODS)):
+            answers = self._answers_of_subclass(path, batch_size)
+        else:
+            answers = self._answers(path, batch_size, any_format)
+        with atomic_output(output_file or os.devnull, inputs=[path, *self.own_files]) as file:
+            for index, (asked, answer) in enumerate(answers):
+                line = self.dump_line(answer)
+                file.write(line)
+                if show is not None:
+                    show(index, line, json.dumps(asked))
+
+    def _answers(self, path: StrPath, batch_size: int, any_format: bool) -> Iterator[_Exchange]:
         if any_format:
             requests = read_requests(path, self._language or self._dataset_reader.target)
         else:
@@ -117,12 +134,35 @@ class PolyglotSrlPredictor(Predictor):
         requests, asked = tee(requests)
         batches = chunked(requests, batch_size) if path == "-" else [requests]
         answers = (answer for batch in batches for answer in self._labeller.stream(batch, path))
-        with atomic_output(output_file or os.devnull, inputs=[path, *self.own_files]) as file:
-            for index, (answer, request) in enumerate(zip(answers, asked, strict=True)):
-                line = self.dump_line(self._to_json(answer))
-                file.write(line)
-                if show is not None:
-                    show(index, line, json.dumps(request.to_json()))
+        for answer, request in zip(answers, asked, strict=True):
+            yield request.to_json(), self._to_json(answer)
+
+    def _is_overridden(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(PolyglotSrlPredictor, method)
+
+    def _answers_of_subclass(self, path: StrPath, batch_size: int) -> Iterator[_Exchange]:
+        """A subclass may read other lines or change the answers, so its methods see every line."""
+        if not self._is_overridden("predict_json"):
+            batch_size = batch_size if path == "-" else max(batch_size, _READ_AHEAD)
+        elif not self._is_overridden("predict_batch_json"):
+            batch_size = 1
+        lines = (line for line in read_lines(path, as_written=True) if line[1].strip())
+        for batch in chunked(lines, batch_size):
+            yield from self._answer_lines(path, batch)
+
+    def _answer_lines(self, path: StrPath, lines: list[tuple[int, str]]) -> list[_Exchange]:
+        try:
+            records = [self.load_line(line + "\n") for _, line in lines]
+            if len(records) == 1:
+                return [(records[0], self.predict_json(records[0]))]
+            return list(zip(records, self.predict_batch_json(records), strict=True))
+        except (UserError, json.JSONDecodeError) as error:
+            if len(lines) == 1:
+                raise CorpusError(path, lines[0][0], getattr(error, "msg", str(error))) from None
+            # Halving the batch finds the line that is at fault.
+            self._answer_lines(path, lines[: len(lines) // 2])
+            self._answer_lines(path, lines[len(lines) // 2 :])
+            raise
 
     def write_predictions(self, data_path: Any, output_file: StrPath) -> None:
         """

@@ -12,6 +12,7 @@ from allennlp.predictors import Predictor
 
 import clar_allennlp as clar
 from clar_allennlp.corpus import Argument, Frame, Sentence
+from clar_allennlp.inference.predictor import PolyglotSrlPredictor
 from clar_allennlp.inference.srl_bert import to_srl_bert
 from tests.stand_ins import sample_file
 
@@ -99,6 +100,36 @@ def test_another_predictor_is_left_alone(allennlp):
     Path("in.jsonl").write_text(LINE)
     allennlp("predict", "in.jsonl", "--predictor", "word_counter", "--output-file", "out")
     assert Path("out").read_text() == '{"count": 7}\n'
+
+
+def _load_line(self, line):
+    return {"language": "de", "words": line.split()} if line.startswith("Sie") else json.loads(line)
+
+
+def _predict_json(self, inputs):
+    return PolyglotSrlPredictor.predict_json(self, inputs) | {"mine": True}
+
+
+def _predict_batch_json(self, inputs):
+    return [a | {"mine": True} for a in PolyglotSrlPredictor.predict_batch_json(self, inputs)]
+
+
+@pytest.mark.parametrize("method", [_load_line, _predict_json, _predict_batch_json])
+def test_the_methods_of_a_subclass_see_every_line(allennlp, method):
+    subclass = type("Mine", (PolyglotSrlPredictor,), {method.__name__[1:]: method})
+    Predictor.register("mine", exist_ok=True)(subclass)
+    line = " ".join(WORDS) + "\n" if method is _load_line else LINE
+    options = ["--predictor", "mine", "--batch-size", "2", "--output-file", "out", "--silent"]
+    Path("in").write_text(line * 3)
+    allennlp("predict", "in", *options)
+    written = Path("out").read_text()
+    assert written.count("schreiben.01") == 3
+    assert written.count('"mine"') == (0 if method is _load_line else 3)
+
+    Path("in").write_text(line * 3 + '\n{"words": 1}\n' + line)
+    with pytest.raises(SystemExit, match="in:5: "):
+        allennlp("predict", "in", *options)
+    assert Path("out").read_text() == written
 
 
 def test_a_program_for_srl_bert_needs_one_more_option(tiny_run):
