@@ -13,6 +13,7 @@ from clar_allennlp.alignment.settings import DEFAULT_CONFIDENCE, Settings, check
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.alignment.workers import CHUNK_PAIRS, progress
 from clar_allennlp.bitext.inputs import InputOptions, Inputs, LinkedText
+from clar_allennlp.bitext.target_labels import closest_labels, in_target_labels
 from clar_allennlp.corpus import Sentence, write_corpus
 from clar_allennlp.files import StrPath, UserError
 
@@ -88,14 +89,13 @@ def project(
 
 
 def _project(inputs: Inputs, min_confidence: float, target_labels: bool) -> ProjectedText:
-    text = inputs.link(inputs.read(), label_target=False)
+    sides = inputs.read()
+    labeller, languages = inputs.labeller if target_labels else None, inputs.languages or ()
+    names = closest_labels(labeller, *languages) if labeller else {}  # fails before the long work
+    text = inputs.link(sides, label_target=False)
     sentences = _with_frames(text, min_confidence, Settings(verbs_only=inputs.verbs_only))
-    if target_labels:
-        # Imported here, since reading an archive's record needs AllenNLP.
-        from clar_allennlp.bitext.target_labels import in_target_labels
-
-        assert inputs.labeller is not None and inputs.languages is not None
-        sentences = in_target_labels(sentences, inputs.labeller, *inputs.languages)
+    if labeller:
+        sentences = in_target_labels(sentences, names, labeller, languages[1])
     summary = {**text.summary(), "projected": 0}
 
     def counted(chunk: list[Sentence]) -> list[Sentence]:

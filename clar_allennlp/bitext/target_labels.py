@@ -6,7 +6,7 @@ from itertools import tee
 
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Sentence
-from clar_allennlp.files import StrPath, UserError
+from clar_allennlp.files import UserError
 from clar_allennlp.files.archives import unpacked_archive
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.loading import local_archive
@@ -14,7 +14,7 @@ from clar_allennlp.text.requests import Request
 
 
 def in_target_labels(
-    sentences: Iterable[Sentence], labeller: Labeller, source: str, target: str
+    sentences: Iterable[Sentence], names: Mapping[str, str], labeller: Labeller, target: str
 ) -> Iterator[Sentence]:
     """
     Renames projected roles by CLAR's pairs, and lets the model name each sense.
@@ -23,18 +23,17 @@ def in_target_labels(
 
     sentences : `Iterable[Sentence]`
         Sentences of the target language, with frames in the source's labels.
+    names : `Mapping[str, str]`
+        The target's label for each of the source's, from `closest_labels`.
     labeller : `Labeller`
-        A model that was trained with CLAR, and loaded from its archive.
-    source, target : `str`
-        The two languages, as that model names them.
+        The model that names the senses.
+    target : `str`
+        The language of the sentences.
 
     # Returns
 
     The sentences that still have a frame once the roles without a pair are dropped.
     """
-    if labeller.archive is None:
-        raise UserError("the labeller has no archive to take label pairs from; use `Labeller.load`")
-    names = _closest_labels(labeller.archive, source, target)
     renamed = (_rename(sentence, names) for sentence in sentences)
     own, asked = tee(sentence for sentence in renamed if sentence.frames)
     answers = labeller.stream(Request(target, s, predicates_given=True) for s in asked)
@@ -43,8 +42,16 @@ def in_target_labels(
         yield replace(sentence, frames=[replace(f, sense=other.sense) for f, other in both])
 
 
-def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str]:
-    """Maps each paired source label to its closest target label."""
+def closest_labels(labeller: Labeller, *languages: str) -> dict[str, str]:
+    """
+    Maps each source label that CLAR paired to its closest target label, or raises a `UserError`.
+
+    `languages` are those of the source and of the target. Each stands for the label set that the
+    model gives it, which is English PropBank's for a source that the ready model never saw.
+    """
+    if (archive := labeller.archive) is None:
+        raise UserError("the labeller has no archive to take label pairs from; use `Labeller.load`")
+    source, target = (labeller.label_set(language).name for language in languages)
     with unpacked_archive(local_archive(archive)) as folder:
         record = Record.read(folder)
     for link in record.links if record else []:
@@ -54,7 +61,10 @@ def _closest_labels(archive: StrPath, source: str, target: str) -> dict[str, str
         ):
             pairs.sort(key=lambda pair: pair["cost"])
             return {pair["source"]: pair["target"] for pair in reversed(pairs)}
-    raise UserError(f"{archive}: CLAR paired no labels from {source} to {target} in this model")
+    raise UserError(
+        f"{archive}: CLAR paired no labels from {languages[0]} to {languages[1]} in this model; "
+        "leave out --target-labels, or teach it the target's roles with `clar adapt`"
+    )
 
 
 def _rename(sentence: Sentence, names: Mapping[str, str]) -> Sentence:

@@ -111,6 +111,7 @@ def adapt(
             )
         labeller = run.train(corpus, scratch / "run")
         result = Adaptation(str(run.source), _found_pairs(scratch / "run"))
+        _keep_earlier_pairs(unpacked, scratch / "run", language)
         if dev is not None:
             _add_score(
                 result, beside_gold(labeller, language, {"path": str(dev), "encoding": encoding})
@@ -132,6 +133,23 @@ def _found_pairs(run: Path) -> dict[str, str]:
     for pair in pairs:  # a role's closest pair comes first
         found.setdefault(pair["target"], pair["source"])
     return found
+
+
+def _keep_earlier_pairs(archive: Path, run: Path, language: str) -> None:
+    """Adds the other languages' pairs to the run's record, where `clar project` looks for them."""
+    from clar_allennlp.clar.record import Record
+
+    earlier, record = Record.read(archive), Record.read(run)
+    if earlier is None or record is None:
+        return
+    for index, link in enumerate(earlier.links):
+        if language not in (link["source"], link["target"]):
+            for name, array in earlier.arrays.items():
+                number, _, part = name.partition(".")
+                if number == str(index):
+                    record.arrays[f"{len(record.links)}.{part}"] = array
+            record.links.append(link)
+    record.write(run)
 
 
 def _cross_validated(

@@ -69,6 +69,27 @@ def test_adapting_again_changes_no_other_language(tmp_path, tiny_run, adapted):
     assert clar.load(third).languages == ["de", "en", "xx", "yy"]
     assert answers(third, "en", "en") == answers(tiny_run, "en", "en")
     assert answers(third, "xx") == answers(first, "xx")
+    assert projected_roles(third, tmp_path) == projected_roles(first, tmp_path)
+
+
+def projected_roles(archive, folder, languages=("de", "xx")):
+    """Projects the German sample onto itself, in the roles of the second language."""
+    text, links = sample_file("de", "dev"), folder / "links"
+    sizes = [len(sentence.words) for sentence in clar.read_corpus(text)]
+    links.write_text("".join(" ".join(f"{i}-{i}" for i in range(n)) + "\n" for n in sizes))
+    options = {"links": links, "archive": archive, "languages": languages, "target_labels": True}
+    sentences = clar.project(text, text, **options)
+    return [a.role for s in sentences for frame in s.frames for a in frame.arguments]
+
+
+def test_projection_takes_the_pairs_of_an_adapted_archive_and_of_its_export(tmp_path, adapted):
+    archive, _ = adapted
+    roles = projected_roles(archive, tmp_path)
+    assert {"DOER", "THING"} <= set(roles) <= {"DOER", "THING", "OTHER"}
+    assert main(["export", str(archive), "--output", str(tmp_path / "export")]) == 0
+    assert projected_roles(tmp_path / "export", tmp_path) == roles
+    with pytest.raises(UserError, match="paired no labels from xx to de.*clar adapt"):
+        projected_roles(archive, tmp_path, ("xx", "de"))
 
 
 def test_the_command_prints_pairs_and_cross_validated_roles(tmp_path, tiny_run, capsys):
