@@ -140,7 +140,8 @@ def read_blocks(
 
 def starts_sentence(line: str) -> bool:
     """Whether this line is a sentence's first word. It is much quicker than `read_blocks`."""
-    return line.lstrip(" \t").startswith(("1\t", "1 ")) and split_cells(line)[0] == "1"
+    could_be = line.lstrip(" \t").startswith(("1\t", "1 ", '"1"\t'))
+    return could_be and split_cells(line)[0] in ("1", '"1"')
 
 
 def precedes_sentence(line: str) -> bool:

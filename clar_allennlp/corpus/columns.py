@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
 from sys import intern
 
 from clar_allennlp.corpus.blocks import Block, Column
@@ -34,7 +35,7 @@ def read_heads(block: Block, cells: Column | None, name: str) -> list[int] | Non
     if cells is None or cells.count("_") == len(cells):
         return None
     size = len(cells)
-    heads = [POSITIONS.get(cell, size) for cell in cells]
+    heads = list(map(POSITIONS.get, cells, repeat(size)))
     if max(heads) >= size:
         word = heads.index(max(heads))
         cause = f"{name} is {cells[word][:40]!r}, but must be 0 or a word ID up to {size}"

@@ -13,6 +13,7 @@ from clar_allennlp.corpus.records import SURROGATE, sentence_from_json, sentence
 from clar_allennlp.corpus.sentence import Sentence
 from clar_allennlp.corpus.source_rows import CONLLU_KEY
 from clar_allennlp.files import CorpusError, StrPath, UserError
+from clar_allennlp.files.lines import UNDECODABLE, has_undecodable_bytes
 
 T = TypeVar("T")
 
@@ -44,6 +45,8 @@ def parse_json_lines(
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
+            if has_undecodable_bytes(line):
+                raise UserError(UNDECODABLE)
             value = convert(json.loads(line))
         except UserError as error:
             report(CorpusError(path, number, str(error)), on_error)

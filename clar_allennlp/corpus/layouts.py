@@ -98,7 +98,7 @@ class LayoutRecogniser:
             return CONLLU
         if len(cells) == len(UP1_ENGLISH):
             return UP1_ENGLISH
-        if len(cells) <= len(UP2_MERGED) and _UP2_ARGUMENT.search("\n".join(cells[11] + cells[-1])):
+        if len(cells) <= len(UP2_MERGED) and _looks_like_up2(cells, last):
             return UP2_MERGED[: len(cells)]
         if "Y" in cells[10] or (is_blank(cells[10]) and last == CONLLU_WITH_FILLPRED):
             return CONLLU_WITH_FILLPRED
@@ -107,6 +107,14 @@ class LayoutRecogniser:
 
 def _has_deps_or_misc(cells: list[Column]) -> bool:
     return ":" in "".join(cells[8]) or "=" in "".join(cells[9])
+
+
+def _looks_like_up2(cells: list[Column], last: Layout | None) -> bool:
+    """Its lists of arguments show it. Without any, it stays the layout of the sentences before."""
+    lists = cells[11] + cells[-1]
+    if is_blank(lists):
+        return last in (None, UP2_MERGED[: len(cells)]) and "Y" not in cells[10]
+    return _UP2_ARGUMENT.search("\n".join(lists)) is not None
 
 
 def _looks_like_conll2009(cells: list[Column]) -> bool:
@@ -123,6 +131,8 @@ def _looks_like_conll2009(cells: list[Column]) -> bool:
 
 def _refuse_conll2008(block: Block) -> None:
     """It has HEAD where CoNLL-2009 has, but DEPREL and not PHEAD comes next."""
+    if all(map(str.isdecimal, block.columns[6])):  # as in CoNLL-X, whose PHEAD and PDEPREL follow
+        return
     heads, following = block.columns[8:10]
     if all(map(str.isdecimal, heads)) and all(cell[:1].isalpha() for cell in following):
         raise block.error(

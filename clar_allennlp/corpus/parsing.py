@@ -8,6 +8,7 @@ from clar_allennlp.corpus.faults import warn_of_cycle
 from clar_allennlp.corpus.layouts import NO_LABEL, Layout, has_apred_columns
 from clar_allennlp.corpus.sentence import Frame, Sentence, SourceLines
 from clar_allennlp.corpus.trees import find_cycle
+from clar_allennlp.files.lines import UNDECODABLE, has_undecodable_bytes
 
 NamedColumns = dict[str, Column]
 
@@ -62,6 +63,9 @@ def _read_frame_columns(block: Block, named: NamedColumns) -> list[Frame]:
 
 
 def _name_columns(block: Block, layout: Layout) -> NamedColumns:
+    if has_undecodable_bytes(block.text):
+        in_rows = (w for w, row in enumerate(block.rows) if has_undecodable_bytes("".join(row)))
+        raise block.error(UNDECODABLE, next(in_rows, 0))
     width, open_ended = len(block.columns), has_apred_columns(layout)
     if max(map(len, block.rows)) > width:
         padded = all(NO_LABEL.issuperset(row[width:]) for row in block.rows)

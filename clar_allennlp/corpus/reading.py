@@ -1,8 +1,7 @@
 """Reads a corpus in any known format, which it recognises from the content."""
 
 from collections.abc import Iterator
-
-from more_itertools import spy
+from itertools import chain
 
 from clar_allennlp.corpus import up2
 from clar_allennlp.corpus.blocks import Block, read_blocks
@@ -35,9 +34,9 @@ def read_corpus(
     words : The UD file that a stand-off UP 2.0 file annotates.
     encoding : The encoding of both files.
     on_error : If given, it is called with the error of each bad sentence or line, which is then
-        skipped. A fault of the whole file, such as a wrong encoding, is still raised.
+        skipped. A fault of the whole file, such as NULs or damaged compression, is still raised.
     """
-    lines = read_lines(path, encoding, as_written=True)
+    lines = read_lines(path, encoding, as_written=True, lenient=on_error is not None)
     return parse_corpus(path, lines, words=words, encoding=encoding, on_error=on_error)
 
 
@@ -56,22 +55,23 @@ def parse_corpus(
             raise CorpusError(path, 1, _HAS_WORDS)
         yield from parse_jsonl(path, lines, on_error)
         return
-    first, blocks = spy(read_blocks(path, lines, on_error))
-    if not first:
+    blocks = read_blocks(path, lines, on_error)
+    if (first := next(blocks, None)) is None:
         cause = "no sentences found; expected CoNLL-2009 or CoNLL-U with tabs between the columns, "
         cause += "or JSON Lines"
         raise CorpusError(path, None, cause)
-    stand_off = _stand_off_layout(first[0])
+    blocks = chain([first], blocks)
+    stand_off = _stand_off_layout(first)
     if stand_off and words is not None:
         trees = read_blocks(words, read_lines(words, encoding))
         yield from _join(blocks, stand_off, trees, on_error)
     elif stand_off:
-        raise first[0].error(
+        raise first.error(
             f"{len(stand_off)} columns, as in UP 2.0, which has no words; "
             "join it to its UD file with `clar convert IN OUT --words UD_FILE`"
         )
     elif words is not None:
-        raise first[0].error(_HAS_WORDS)
+        raise first.error(_HAS_WORDS)
     else:
         yield from settle_unmarked(path, _parse_blocks(blocks, on_error))
 

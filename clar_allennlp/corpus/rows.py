@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
+from more_itertools import rstrip
+
 Row = tuple[int, list[str], str]  # a line's number, its cells, and those joined by tabs
 
 FEWEST_COLUMNS = 4  # UP 2.0's
 
+_QUOTED_PADDING = '\t""'  # an empty cell that fills a row up, where all cells are quoted
 _QUOTED_CELL = re.compile(r'"([^"]|"")*"')
 # A spreadsheet quotes a cell for a quotation mark or a separator in it, or else quotes all text.
 _REASON_TO_QUOTE = re.compile(r'^"_"$|^"#[ a-z]|.(""|[,;]).')
@@ -25,14 +28,17 @@ def read_rows(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
     quotes_are_text = from_spreadsheet = False
     broken: Row | None = None  # an ID whose word seems to be a line break
     for number, line in lines:
-        line = normalize("NFC", line)
+        if not line.isascii():
+            line = normalize("NFC", line)
         # Nearly every line is a clean row, which takes this short cut.
         if line and line[-1] != "\t" and " " not in line and '"' not in line and not broken:
             cells = line.split("\t")
             if len(cells) > 1 and cells[1] and cells[0].isdecimal():
                 yield number, cells, line
                 continue
-        cells = split_cells(line)
+        if line.endswith(_QUOTED_PADDING):
+            line = "\t".join(rstrip(line.split("\t"), lambda cell: cell == '""'))
+        cells = split_cells(line) if line else []
         if broken:
             if not cells:
                 continue

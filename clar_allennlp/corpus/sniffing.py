@@ -52,7 +52,7 @@ def _has_star_cell(line: str) -> bool:
 
 def _starts_a_table(line: str) -> bool:
     cells = line.split()
-    if cells[:1] != ["1"]:
+    if cells[:1] not in (["1"], ['"1"']):  # a spreadsheet may quote every cell
         return False
     if line.count("\t") == 3 and "_" in cells:  # UP 2.0
         return True

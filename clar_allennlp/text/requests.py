@@ -16,6 +16,7 @@ from clar_allennlp.corpus.reading import parse_corpus
 from clar_allennlp.corpus.records import SURROGATE, JsonSentence
 from clar_allennlp.corpus.sniffing import Lines, recognise_format
 from clar_allennlp.files import CorpusError, StrPath, UserError, read_lines
+from clar_allennlp.files.lines import UNDECODABLE, has_undecodable_bytes
 
 INPUT_FORMATS = ("text", "lines", "words", "jsonl", "conll")
 
@@ -62,7 +63,8 @@ def make_request(
     on_cycle : As in `sentence_from_json`.
     """
     if isinstance(given, Sentence):
-        return Request(_own_language(given.extra, language), given, given.predicates_given)
+        marked = given.predicates_given or given.extra.get("predicates") == []
+        return Request(_own_language(given.extra, language), given, marked)
     if isinstance(given, str):
         language = _own_language({}, language)
         return Request(language, _split_sentence(given, language, {}))
@@ -101,9 +103,7 @@ def _request_from_record(
 
 
 def _split_sentence(text: str, language: str, record: dict[str, Any]) -> Sentence:
-    from clar_allennlp.text.segmentation import word_offsets
-
-    return _sentence_of_text(text, word_offsets(text, language), record)
+    return _sentence_of_text(text, _split_text(text, language, "lines")[0], record)
 
 
 def _sentence_of_text(text: str, offsets: list[tuple[int, int]], keys: dict[str, Any]) -> Sentence:
@@ -130,7 +130,7 @@ def read_requests(
     encoding : The file's encoding.
     on_error : If given, it is told of each bad sentence, which is then skipped.
     """
-    lines = read_lines(path, encoding, as_written=True)
+    lines = read_lines(path, encoding, as_written=True, lenient=on_error is not None)
     if input_format is None:
         input_format, lines = recognise_format(lines)
     yield from parse_requests(path, lines, language, input_format, on_error)
@@ -171,24 +171,19 @@ def _parse_records(
 def _parse_text(
     path: StrPath, lines: Lines, language: str, input_format: str, on_error: ErrorHandler | None
 ) -> Iterator[Request]:
-    from clar_allennlp.text.segmentation import sentence_offsets, word_offsets
     from clar_allennlp.text.wrapping import unwrap
 
     for group in unwrap(lines) if input_format == "text" else ([line] for line in lines):
         text = "\n".join(line for _, line in group)
         line_starts = list(accumulate((len(line) + 1 for _, line in group), initial=0))
-        if input_format == "text":
-            sentences = list(sentence_offsets(text, language))
-        elif input_format == "lines":
-            sentences = [word_offsets(text, language)]
-        else:
-            sentences = [[word.span() for word in re.finditer(r"[^ \t]+", text)]]
-        for offsets in sentences:
+        for offsets in _split_text(text, language, input_format):
             first, last = (offsets[0][0], offsets[-1][1]) if offsets else (0, 0)
             row = bisect_right(line_starts, first) - 1
             place = {"line": group[row][0], "start": first - line_starts[row]}
             own = [(start - first, end - first) for start, end in offsets]
             try:
+                if has_undecodable_bytes(text[first:last]):
+                    raise UserError(UNDECODABLE)
                 sentence = _sentence_of_text(text[first:last], own, place)
             except UserError as error:
                 report(CorpusError(path, place["line"], str(error)), on_error)
@@ -197,3 +192,16 @@ def _parse_text(
                 sentence = _sentence_of_text("", [], place)  # so that the output stays parallel
             sentence.line = place["line"]
             yield Request(language, sentence)
+
+
+def _split_text(text: str, language: str, input_format: str) -> list[list[tuple[int, int]]]:
+    """Return the offsets of each sentence's words. Only the format `text` looks for sentences."""
+    if input_format == "words":
+        return [[word.span() for word in re.finditer(r"[^ \t]+", text)]]
+    from clar_allennlp.text.segmentation import sentence_offsets, word_offsets
+
+    # The libraries take only valid text. A bad byte is most often a letter of another encoding.
+    text = SURROGATE.sub("x", text)
+    if input_format == "lines":
+        return [word_offsets(text, language)]
+    return list(sentence_offsets(text, language))

@@ -8,6 +8,7 @@ import unicodedata
 import pytest
 
 from clar_allennlp.corpus import Argument, Frame, Sentence, read_corpus
+from clar_allennlp.corpus.sniffing import recognise_format
 from tests.corpus.samples import (
     BLIND,
     CONLL2009,
@@ -186,13 +187,29 @@ def test_spacys_white_space_tokens_are_words(read, token, word, position):
 
 @pytest.mark.parametrize("word", ['"', '"Hi"', 'a"b', ","])
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-def test_a_spreadsheets_quoting_is_undone(read, word, quoting):
+@pytest.mark.parametrize("width", [0, 20])
+def test_a_spreadsheets_quoting_is_undone(read, word, quoting, width):
     text = '# text = "\n' + CONLL2009.replace("Jörg", word)
     saved = io.StringIO()
     rows = (line.split("\t") if line else [] for line in text.splitlines())
-    csv.writer(saved, delimiter="\t", quoting=quoting).writerows(rows)
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    csv.writer(saved, delimiter="\t", quoting=quoting).writerows(padded)
     assert read(saved.getvalue()) == read(text)
     assert read(text)[1].words[0] == word
+    # Or else `clar label` would take the rows for prose.
+    assert recognise_format(enumerate(saved.getvalue().splitlines(), 1))[0] == "conll"
+
+
+def test_merged_up2_whose_predicates_all_lack_arguments(read):
+    rows = [f"{n}\tgeh\t_\tVERB\t_\t_\t{n - 1}\tconj\t_\t_\tgo.01\t_\t_\n" for n in (1, 2, 3)]
+    listing = rows[0].replace("_\t_\n", "A0:1\tA0:1-1\n")
+    sentences = read("".join([*rows, "\n", listing, "\n", *rows[:2], "\n", *rows]))
+    assert [len(sentence.frames) for sentence in sentences] == [3, 1, 2, 3]
+
+
+def test_conll_x_with_its_projective_columns_is_not_taken_for_conll2008(read):
+    (sentence,) = read("1\tEr\ter\tN\tN\t_\t2\tSB\t2\tSB\n2\tging\t_\tV\tV\t_\t0\tROOT\t0\tROOT\n")
+    assert (sentence.heads, sentence.relations) == ([1, -1], ["SB", "ROOT"])
 
 
 def test_quotes_stay_in_a_file_that_has_a_bare_one(read):
