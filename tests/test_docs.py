@@ -87,6 +87,7 @@ def test_every_snippet_of_the_python_page(after_the_demo):
     assert names["answers"][0]["words"][2] == "gab"
     assert names["scores"].semantic.f1 > 0.3
     assert (names["written"], names["faults"]) == ([Path("out/story.jsonl")], [])
+    assert names["adaptation"].source == "en" and Path("de.tar.gz").is_file()
     assert Path("aligned.jsonl").stat().st_size and Path("projected.conll09").stat().st_size
     assert [frame["predicate"].text for frame in names["doc"]._.frames] == ["gab"]
     assert [verb["verb"] for verb in names["verbs"]] == ["wrote"]

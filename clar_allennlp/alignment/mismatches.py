@@ -28,14 +28,14 @@ _SHARE_OF_GOOD_LEAD = 0.27  # a translation leads by at least this much of the u
 _LEAST_LEAD = 0.045  # and by at least this, in case most of the text is unrelated
 
 
-class Stretch(NamedTuple):
+class PairRange(NamedTuple):
     """Sentence pairs in a row that are out of step. They count from 0, and `end` is excluded."""
 
     start: int
     end: int
 
 
-def shifted_stretches(source: numpy.ndarray, target: numpy.ndarray) -> list[Stretch]:
+def shifted_stretches(source: numpy.ndarray, target: numpy.ndarray) -> list[PairRange]:
     """
     Finds where the lengths of the sentences fit far better once one side is shifted.
 
@@ -76,7 +76,7 @@ def shifted_stretches(source: numpy.ndarray, target: numpy.ndarray) -> list[Stre
     return sorted(stretches)
 
 
-class Likeness(NamedTuple):
+class PairLikeness(NamedTuple):
     """How alike a pair's sentences are, on the scale of `likeness`. Both are NaN if unknown."""
 
     own: float
@@ -85,7 +85,7 @@ class Likeness(NamedTuple):
 
 def compare_with_neighbours(
     sources: Sequence[numpy.ndarray], targets: Sequence[numpy.ndarray]
-) -> list[Likeness]:
+) -> list[PairLikeness]:
     """
     Rates each sentence pair of a run, against the pairs that a shift by one would make.
 
@@ -98,7 +98,7 @@ def compare_with_neighbours(
 
     # Returns
 
-    A `Likeness` for each pair. It is unknown if a side has no words, or the encoder is too narrow.
+    Each pair's likeness. It is unknown if a side has no words, or the encoder is too narrow.
     """
 
     @cache
@@ -114,7 +114,7 @@ def compare_with_neighbours(
         crossed = [rate(i, i - 1), rate(i, i + 1), rate(i - 1, i), rate(i + 1, i)]
         known = [value for value in crossed if not math.isnan(value)]
         unrelated = fmean(known) if known else _by_chance(len(sources[i]), len(targets[i]))
-        results.append(Likeness(rate(i, i), rate(i, i) - unrelated))
+        results.append(PairLikeness(rate(i, i), rate(i, i) - unrelated))
     return results
 
 
@@ -123,14 +123,14 @@ def _by_chance(source_words: int, target_words: int) -> float:
     return max(0.6 / max(source_words * target_words, 1) ** 0.25, 0.15)  # more for short ones
 
 
-def unlike_pairs(likenesses: numpy.ndarray) -> tuple[numpy.ndarray, list[Stretch]]:
+def unlike_pairs(likenesses: numpy.ndarray) -> tuple[numpy.ndarray, list[PairRange]]:
     """
     Finds the pairs that lead their neighbours by far less than the text's good pairs do.
 
     # Parameters
 
     likenesses : `numpy.ndarray`
-        Shape (pairs, 2): the `Likeness` of every pair of the text.
+        Shape (pairs, 2): the `PairLikeness` of every pair of the text.
 
     # Returns
 
@@ -145,7 +145,7 @@ def unlike_pairs(likenesses: numpy.ndarray) -> tuple[numpy.ndarray, list[Stretch
     return unlike, list(_rises(evidence, math.ceil(math.log10(len(own))) + 2))
 
 
-def _rises(evidence: numpy.ndarray, enough: float) -> Iterator[Stretch]:
+def _rises(evidence: numpy.ndarray, enough: float) -> Iterator[PairRange]:
     """
     Yields the stretches over which `evidence` adds up to `enough`: Page's CUSUM test.
 
@@ -162,5 +162,5 @@ def _rises(evidence: numpy.ndarray, enough: float) -> Iterator[Stretch]:
             end = count
         elif level <= 0:
             if end > start:
-                yield Stretch(start, end)
+                yield PairRange(start, end)
             level, start = 0.0, count

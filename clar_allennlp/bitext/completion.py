@@ -49,7 +49,7 @@ class Completion:
         self._text, self._linker, self._labeller = text, linker, labeller
         self._languages, self._rating = languages, rating
         self._marked = [side.has_predicates() for side in text.sides[: len(languages)]]
-        self.likenesses = array("f")  # the two numbers of each pair's `Likeness`, end to end
+        self.likenesses = array("f")  # the two numbers of each pair's `PairLikeness`, end to end
 
     def __iter__(self) -> Iterator[list[SentencePair]]:
         with progress("labelling" if self._labeller else "linking", self._text.size) as bar:

@@ -9,7 +9,7 @@ import numpy
 from more_itertools import chunked, flatten, nth
 
 from clar_allennlp.alignment.links import LinkFile, LinkLine
-from clar_allennlp.alignment.mismatches import Stretch, shifted_stretches
+from clar_allennlp.alignment.mismatches import PairRange, shifted_stretches
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.spool import Spool
 from clar_allennlp.alignment.workers import CHUNK_PAIRS, progress
@@ -151,7 +151,7 @@ class ParallelText:
         later_pairs = flatten(islice(self, skipped_chunks, None))
         return list(islice(later_pairs, first, first + end - start))
 
-    def shifted_stretches(self) -> list[Stretch]:
+    def shifted_stretches(self) -> list[PairRange]:
         """Finds where the sentences' lengths show the two files to be out of step."""
         return shifted_stretches(*(numpy.array(side.lengths[: self.size]) for side in self.sides))
 

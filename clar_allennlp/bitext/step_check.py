@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy
 
-from clar_allennlp.alignment.mismatches import Stretch, unlike_pairs
+from clar_allennlp.alignment.mismatches import PairRange, unlike_pairs
 from clar_allennlp.alignment.settings import Mismatches
 from clar_allennlp.bitext.sides import ParallelText
 from clar_allennlp.files import UserError
@@ -49,16 +49,16 @@ class StepCheck:
         if numpy.isnan(likenesses).all():  # this encoder can't tell
             self._settle(shifts)
         _, found = unlike_pairs(likenesses)
-        self._settle([Stretch(first + own.start, max(first + own.end, end)) for own in found])
+        self._settle([PairRange(first + own.start, max(first + own.end, end)) for own in found])
 
     def by_likenesses(self, likenesses: Sequence[float]) -> None:
-        """Goes by the `Likeness` of every pair, laid end to end, if the encoder has rated them."""
+        """Goes by the `PairLikeness` of every pair, laid end to end, if the encoder rated them."""
         if likenesses:
             unlike, stretches = unlike_pairs(numpy.reshape(likenesses, (-1, 2)))
             self._settle(stretches)
             self.untranslated |= unlike
 
-    def _settle(self, stretches: list[Stretch]) -> None:
+    def _settle(self, stretches: list[PairRange]) -> None:
         for start, end in stretches:
             if self._mismatches == "refuse":
                 raise UserError(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy
 
-from clar_allennlp.alignment.mismatches import Likeness, compare_with_neighbours
+from clar_allennlp.alignment.mismatches import PairLikeness, compare_with_neighbours
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.word_links import link_words, word_cosines
 from clar_allennlp.inference.loading import load_word_vectors
@@ -42,7 +42,7 @@ class WordLinker:
             linked.append(pair._replace(links=links))
         return linked
 
-    def rate(self, pairs: Sequence[SentencePair]) -> list[Likeness]:
+    def rate(self, pairs: Sequence[SentencePair]) -> list[PairLikeness]:
         """Rates how well each pair translates, against its neighbours among `pairs`."""
         return compare_with_neighbours(*self._encode(pairs))
 
