@@ -19,7 +19,7 @@ from allennlp.training import TrainerCallback
 @TrainerCallback.register("witness")
 class Witness(TrainerCallback):
     def on_end(self, trainer, **kwargs):
-        clar = trainer._callbacks[0]
+        (clar,) = (each for each in trainer._callbacks if hasattr(each, "pairings"))
         examples = [i["examples"].metadata for i in trainer.data_loader.iter_instances()]
         seen = {
             "sentences": [(e.language, e.sentence.line) for e in examples],
