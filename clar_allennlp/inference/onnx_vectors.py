@@ -20,7 +20,7 @@ from clar_allennlp.text.windows import WindowBatch
 
 logger = logging.getLogger(__name__)
 
-_BATCH_PIECES = 384
+_BATCH_PIECES = 512
 _MANY_BATCHES = 8
 
 
