@@ -9,12 +9,14 @@ from clar_allennlp.files.shipped import CONFIGS, shipped_configs
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Adds the command and its options."""
     summary = f"copy the training configs and the sample into DIR/{CONFIGS}"
     parser = subparsers.add_parser("init", help=summary, description=summary)
     parser.add_argument("folder", metavar="DIR", type=Path, help="files that exist there are kept")
 
 
 def run(args: argparse.Namespace) -> None:
+    """Copies each shipped file that the folder lacks, and names those that differ."""
     shipped, destination = shipped_configs(), args.folder / CONFIGS
     copied = 0
     for source in sorted(filter(Path.is_file, shipped.rglob("*"))):

@@ -42,6 +42,7 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command that `argv` or else the command line names, and returns its exit status."""
     if step := missing_step():
         print(f"clar: {step}", file=sys.stderr)
     parser = argparse.ArgumentParser(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_parser(subparsers: Subparsers) -> None:
+    """Adds the command and its options."""
     summary = "train methods x settings x seeds, and compare them in one table"
     parser = subparsers.add_parser("sweep", help=summary, description=summary)
     parser.add_argument("sweep", metavar="SWEEP.jsonnet", help="a call of sweep.libsonnet's `grid`")
@@ -45,6 +46,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Trains the unfinished runs and writes the tables. Returns 1 if any run failed."""
     from clar_allennlp.sweep.plan import read_sweep
     from clar_allennlp.sweep.pool import unfinished
 

@@ -8,10 +8,12 @@ from allennlp.training import GradientDescentTrainer
 
 
 def total_epochs(trainer: GradientDescentTrainer) -> int:
+    """Returns the number of epochs that the config asks for."""
     return trainer._num_epochs
 
 
 def validation_loader(trainer: GradientDescentTrainer) -> Any:
+    """Returns the loader of the validation data, or None."""
     return trainer._validation_data_loader
 
 
@@ -22,6 +24,7 @@ def forget_best_epoch(trainer: GradientDescentTrainer) -> None:
 
 
 def is_best_epoch(trainer: GradientDescentTrainer) -> bool:
+    """Says whether the epoch that just ended was validated, and is the best so far."""
     return trainer._should_validate_this_epoch and trainer._metric_tracker.is_best_so_far()
 
 

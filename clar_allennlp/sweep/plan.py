@@ -19,30 +19,47 @@ _MISSING_FILES_NAMED = 5
 
 @dataclass
 class Evaluation:
+    """
+    One score that is taken of each run of a setting.
+
+    # Parameters
+
+    name : The heading of its table.
+    language : The language of the file.
+    file : The fields of the reader's `CorpusFile`, which say what to score on.
+    metric : The row of `clar score` that the table shows.
+    merge : Roles to rename before they are compared, or "pairs" to merge them by CLAR's pairs.
+    last_epoch : Whether to score the last epoch's weights, and not the best epoch's.
+    """
+
     name: str
     language: str
-    file: dict[str, Any]  # the fields of the reader's CorpusFile
+    file: dict[str, Any]
     metric: str
-    merge: dict[str, str] | str  # or "pairs"
+    merge: dict[str, str] | str
     last_epoch: bool
 
     @cached_property
     def file_key(self) -> str:
+        """The fingerprint of the file's content, and of how it is read."""
         return fingerprint({"file": self.file})
 
     @cached_property
     def key(self) -> str:
-        """Without the metric, since the counts of every metric are stored."""
+        """Names the stored counts. They cover every metric, so the metric is no part of it."""
         merge = sorted(self.merge.items()) if isinstance(self.merge, dict) else self.merge
         return fingerprint({"of": [self.language, self.file_key, merge, self.last_epoch]})
 
     @property
     def title(self) -> str:
+        """The name, with a note if the last epoch is scored."""
         return self.name + (", last epoch" if self.last_epoch else "")
 
 
 @dataclass
 class Run:
+    """One training: its place in the grid, its AllenNLP config, and the scores to take of it."""
+
     method: str
     setting: str
     seed: int
@@ -51,18 +68,31 @@ class Run:
 
     @cached_property
     def key(self) -> str:
+        """The fingerprint of the config and its data, which names the run's folder."""
         return fingerprint(self.config)
 
     def __str__(self) -> str:
         return f"{self.method}, {self.setting}, seed {self.seed}"
 
     def knows(self, language: str) -> bool:
+        """Says whether the run trains on the language, and so can be scored in it."""
         data = self.config.get("train_data_path")
         return not isinstance(data, dict) or language in data
 
 
 @dataclass
 class Sweep:
+    """
+    A grid of methods, settings and seeds.
+
+    # Parameters
+
+    methods, settings : Their names, in the order of the tables.
+    baseline : The method that each other one is compared with.
+    means : For each row of averages, the settings that it averages.
+    runs : One for each method, setting and seed that has a config.
+    """
+
     methods: list[str]
     baseline: str
     settings: list[str]
@@ -71,6 +101,7 @@ class Sweep:
 
 
 def read_sweep(path: str) -> Sweep:
+    """Evaluates a sweep's Jsonnet file. A fault or a missing data file is a `UserError`."""
     grid = _evaluate(path)
     if not isinstance(grid, dict) or not {"runs", "settings", "baseline"} <= grid.keys():
         raise CorpusError(path, None, "a sweep file is one call of `grid` in sweep.libsonnet")

@@ -31,6 +31,8 @@ _MAX_ERROR_CHARACTERS = 500
 
 @dataclass
 class Outcome:
+    """How long a run's process took, and why it failed, if it did."""
+
     run: Run
     seconds: float
     error: str | None

@@ -15,11 +15,14 @@ from clar_allennlp.sweep.store import RunFolder
 
 @dataclass
 class Score:
+    """A run's precision, recall and F1, and its F1 on each of the bootstrap's resamples."""
+
     rates: numpy.ndarray  # precision, recall and F1
     resampled: numpy.ndarray  # F1
 
     @classmethod
     def mean(cls, scores: Sequence["Score"]) -> "Score":
+        """Averages scores, one resample at a time, so that the mean can be tested too."""
         rates = numpy.mean([score.rates for score in scores], axis=0)
         return cls(rates, numpy.mean([score.resampled for score in scores], axis=0))
 
@@ -29,6 +32,8 @@ Cell = dict[int, Score]  # by seed
 
 @dataclass
 class Result:
+    """The score of one finished run in one evaluation, with that run's folder."""
+
     run: Run
     evaluation: Evaluation
     folder: Path
@@ -37,6 +42,8 @@ class Result:
 
 @dataclass
 class Row:
+    """A line of the summary: one method in one setting, averaged over its seeds."""
+
     test: str
     metric: str
     setting: str
@@ -48,6 +55,7 @@ class Row:
 
 
 def read_results(sweep: Sweep, runs_folder: Path) -> Iterator[Result]:
+    """Yields every score that the sweep's runs have stored so far."""
     for run in sweep.runs:
         folder = RunFolder.of(run, runs_folder)
         for evaluation in filter(folder.has, run.evaluations):
@@ -60,6 +68,7 @@ def read_results(sweep: Sweep, runs_folder: Path) -> Iterator[Result]:
 
 
 def summarise(sweep: Sweep, results: Sequence[Result]) -> Iterator[Row]:
+    """Yields the rows of each table, with the sweep's means after its settings."""
     tables: dict[tuple[str, str], dict[tuple[str, str], Cell]] = {}
     for result in results:
         run, evaluation = result.run, result.evaluation

@@ -15,6 +15,7 @@ _RATES = ("precision", "recall", "f1")
 
 
 def markdown(rows: Sequence[Row], baseline: str) -> str:
+    """Returns a table for each test, in which the methods are compared with `baseline`."""
     headers = ["setting", "method", "seeds", "precision", "recall", "F1"]
     headers += [f"F1 - {_escape(baseline)}", "95% interval", "p"]
     sections = []
@@ -43,6 +44,8 @@ def _escape(label: str) -> str:
 
 
 def write_summary_csv(rows: Sequence[Row], path: Path, inputs: Sequence[str]) -> None:
+    """Writes the rows of the summary. The file may replace none of `inputs`."""
+
     def cells(row: Row) -> Cells:
         blank: list[float | None] = [None] * 3
         numbers = [*row.rates, *(row.spreads or blank)]
@@ -57,6 +60,8 @@ def write_summary_csv(rows: Sequence[Row], path: Path, inputs: Sequence[str]) ->
 
 
 def write_runs_csv(results: Sequence[Result], path: Path, inputs: Sequence[str]) -> None:
+    """Writes a row for each run's own score. The file may replace none of `inputs`."""
+
     def cells(result: Result) -> Cells:
         run, evaluation = result.run, result.evaluation
         labels = [evaluation.title, evaluation.metric, run.setting, run.method]
