@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -53,6 +54,16 @@ def encode_once() -> None:
         return pad(vectors, (0, 0, 0, counts.size(1) - vectors.size(1)))
 
     WordEncoder.forward = remembering
+
+
+def cpu_name() -> str:
+    """Names the CPU, with the instructions that decide the speed."""
+    fields = dict(
+        re.findall(r"^(model name|flags)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+    )
+    wanted = "avx2", "avx512f", "avx512_vnni", "avx512_bf16", "amx_tile"
+    flags = [flag for flag in wanted if flag in fields.get("flags", "").split()]
+    return f"{fields.get('model name', 'a CPU')} ({', '.join(flags)})"
 
 
 def peak_memory(command: list) -> float:

@@ -1,152 +1,200 @@
 """
 Labelling speed against the bare encoder and allennlp-models' srl_bert, in one run.
 
-    python benchmarks/labelling_speed.py runs/en_es/model.tar.gz [ZH_ARCHIVE]
+    python benchmarks/labelling_speed.py ARCHIVE [--archive es=PATH] [--archive zh=PATH]
 
-Our commands run whole, from reading a file to writing one. Only loading the archive is left out.
+ARCHIVE labels English. A language without an archive of its own is labelled by it too, and then
+gets no F1. Our commands run whole, from reading a file to writing one, on a model that is loaded.
 """
 
+import argparse
 import json
 import statistics
-import sys
 import tempfile
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from unittest import mock
 
 import torch
 from allennlp.commands import predict
 from allennlp.data import Token, Vocabulary
 from allennlp.predictors import Predictor
 from allennlp_models.structured_prediction import SrlBert, SrlReader
-from common import MBERT, seconds, sentences, spread
-from more_itertools import chunked
+from common import MBERT, cpu_name, pud, seconds, sentences, spread
+from more_itertools import chunked, unique_everseen
 from tabulate import tabulate
 from transformers import AutoModel, AutoTokenizer
 
-from clar_allennlp.cli.main import main as clar
-from clar_allennlp.corpus import write_corpus
-from clar_allennlp.inference.labeller import Labeller
-from clar_allennlp.scoring import score_files
+import clar_allennlp as clar
+import clar_allennlp.plugin
+from clar_allennlp.inference.archives import open_archive
 
-ROUNDS = 3
-load = cache(Labeller.load)
+BARE = "the bare encoder"
+load = cache(clar.load)
 tokenizer, encoder = AutoTokenizer.from_pretrained(MBERT), AutoModel.from_pretrained(MBERT).eval()
 
 
 @torch.no_grad()
 def bare_encoder(corpus):
-    """All 12 layers in fp32, sorted by length, 16 sentences a batch."""
+    """All 12 layers of mBERT in fp32, sorted by length, 16 sentences a batch."""
     pieces = tokenizer([s.words for s in corpus], is_split_into_words=True)["input_ids"]
     for batch in chunked(sorted(pieces, key=len), 16):
         encoder(**tokenizer.pad({"input_ids": batch}, return_tensors="pt"))
 
 
-@cache
-def peer():
-    """Its head is untrained, which changes nothing in its speed."""
+def srl_bert_job(corpus):
+    """At its best: sorted by length, 16 predicates a batch. An untrained head is just as quick."""
     vocab = Vocabulary()
     roles = sorted({a.role for s in sentences("en") for f in s.frames for a in f.arguments})
     vocab.add_tokens_to_namespace(["O", *(f"{b}-{r}" for r in roles for b in "BI")], "labels")
-    return SrlReader(bert_model_name=MBERT), SrlBert(vocab, encoder).eval()
+    reader, model = SrlReader(bert_model_name=MBERT), SrlBert(vocab, encoder).eval()
+
+    def job():
+        instances = [
+            reader.text_to_instance(
+                [*map(Token, s.words)], [int(i == f.predicate) for i in range(len(s.words))]
+            )
+            for s in corpus
+            for f in s.frames
+        ]
+        for batch in chunked(sorted(instances, key=lambda own: len(own["tokens"])), 16):
+            model.forward_on_instances(batch)
+
+    return job
 
 
-def srl_bert(corpus):
-    """At its best: sorted by length, 16 predicates a batch."""
-    reader, model = peer()
-    instances = [
-        reader.text_to_instance(
-            [*map(Token, s.words)], [int(i == f.predicate) for i in range(len(s.words))]
-        )
-        for s in corpus
-        for f in s.frames
-    ]
-    for batch in chunked(sorted(instances, key=lambda instance: len(instance["tokens"])), 16):
-        model.forward_on_instances(batch)
+def as_text(corpus, language):
+    return "".join(("" if language == "zh" else " ").join(s.words) + "\n" for s in corpus)
 
 
-def our_jobs(archive, language, corpus, folder):
-    conll, jsonl, text = (str(Path(folder, name)) for name in ("a.conll09", "a.jsonl", "a.txt"))
-    write_corpus(corpus, conll)
+def our_jobs(archive, language, corpus, folder, all_ways):
+    """Returns the jobs by name. Each writes the file that it is given."""
+    conll, jsonl, text = (folder / name for name in ("gold.conll09", "in.jsonl", "in.txt"))
+    clar.write_corpus(corpus, conll)
     records = [
         {"language": language, "words": s.words, "predicates": [f.predicate for f in s.frames]}
         for s in corpus
     ]
-    Path(jsonl).write_text("\n".join(map(json.dumps, records)))
-    Path(text).write_text(
-        "\n".join(("" if language == "zh" else " ").join(s.words) for s in corpus)
-    )
-    labeller = load(archive, fast=False, verbs_only=False)
-    for warm in (labeller, load(archive, fast=True, verbs_only=False)):
-        warm.label(records[:4])
-    predictor = Predictor.by_name("polyglot_srl")(labeller.model, labeller._reader)
+    jsonl.write_text("\n".join(map(json.dumps, records)))
+    text.write_text(as_text(corpus, language), encoding="utf-8")
+    exact, fast = (load(archive, fast, device="cpu") for fast in (False, True))
 
-    def label(path, *options):
-        def job(out):
-            with mock.patch.object(Labeller, "load", load):
-                assert not clar(
-                    ["label", archive, path, "--language", language, "--output", out, *options]
-                )
+    def label(labeller, path, **options):  # all that `clar label` does once the model is loaded
+        return partial(clar.label_files, labeller, path, language=language, **options)
 
-        return job
-
-    def allennlp_predict(out):
-        predict._PredictManager(predictor, jsonl, out, 64, False, False).run()
-
-    def python(out):
-        Path(out).write_text("\n".join(map(json.dumps, labeller.label(records))))
-
-    jobs = {
-        "clar label": label(conll),
-        "clar label --fast": label(conll, "--fast"),
-        "clar label, raw text": label(text, "--from", "lines"),
-        "allennlp predict": allennlp_predict,
-        "Python": python,
-    }
-    return {name: partial(job, str(Path(folder, f"{name}.jsonl"))) for name, job in jobs.items()}
+    jobs = {"`clar label`": label(exact, jsonl), "`clar label --fast`": label(fast, jsonl)}
+    if all_ways:
+        predictor = Predictor.from_archive(open_archive(archive))
+        jobs |= {
+            "`clar label`, with trees": label(exact, conll),
+            "`clar label`, from raw text": label(exact, text, input_format="lines"),
+            "`Labeller.label`": lambda out: clar.write_corpus(exact.label(records), out),
+            "`allennlp predict`": lambda out: predict._PredictManager(
+                predictor, str(jsonl), str(out), 1, False, False
+            ).run(),
+        }
+        predictor.predict_batch_json(records[:40])
+    for labeller in exact, fast:
+        labeller.label(records[:40])  # reads the weights from disk
+    return jobs
 
 
-def compare(name, archive, language, corpus, only=None):
+def compare(archive, language, corpus, rounds, all_ways=False):
+    """Returns each job's sentences a second, its multiples of the bare encoder, and its F1."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        jobs = our_jobs(archive, language, corpus, folder, all_ways)
+        outputs = {job: folder / f"{number}.jsonl" for number, job in enumerate(jobs)}
+        ours = {job: partial(jobs[job], output) for job, output in outputs.items()}
+        times = seconds({BARE: partial(bare_encoder, corpus), **ours}, rounds)
+        f1 = {
+            job: 100 * clar.score(folder / "gold.conll09", output).semantic.f1
+            for job, output in outputs.items()
+            if "raw" not in job and language in load(archive, False, device="cpu").languages
+        }
+    return {job: [*speeds(times, job, len(corpus)), f1.get(job)] for job in times}
+
+
+def speeds(times, job, count):
+    ratios = [bare / own for bare, own in zip(times[BARE], times[job], strict=True)]
+    return count / statistics.median(times[job]), "1" if job == BARE else spread(ratios)
+
+
+def beside_bare(name, job, corpus, rounds):
+    times = seconds({BARE: partial(bare_encoder, corpus), name: job}, rounds)
+    return [name, *speeds(times, name, len(corpus)), None]
+
+
+def aligning(archive, count, rounds):
+    """`clar align` splits, labels and links both sides, and counts their sentences."""
+    sides = {name: list(islice(clar.read_corpus(pud(name)), count)) for name in ("en", "es")}
     with tempfile.TemporaryDirectory() as folder:
-        ours = our_jobs(archive, language, corpus, folder)
-        ours = {key: job for key, job in ours.items() if only is None or key in only}
-        times = seconds({"bare encoder": lambda: bare_encoder(corpus), **ours}, ROUNDS)
-        gold = Path(folder, "a.conll09")
-        outputs = {job: Path(folder, f"{job}.jsonl") for job in times if "raw" not in job}
-        f1 = {j: 100 * score_files(gold, o).semantic.f1 for j, o in outputs.items() if o.exists()}
-    if only is None:
-        peer()
-        times |= seconds({"srl_bert": lambda: srl_bert(corpus)}, 1)
-    rows = []
-    for job, own in times.items():
-        ratios = [bare / time for bare, time in zip(times["bare encoder"], own, strict=False)]
-        rows.append([job, len(corpus) / statistics.median(own), spread(ratios), f1.get(job)])
-    words, predicates = sum(len(s.words) for s in corpus), sum(len(s.frames) for s in corpus)
-    print(f"\n{name}: {len(corpus)} sentences, {words} words, {predicates} predicates\n")
-    headers = ["", "sentences/s", "times the bare encoder", "semantic F1"]
-    print(tabulate(rows, headers, "github", floatfmt=".1f"), flush=True)
+        files = [Path(folder, f"{language}.txt") for language in sides]
+        for file, (language, corpus) in zip(files, sides.items(), strict=True):
+            file.write_text(as_text(corpus, language), encoding="utf-8")
+        options = {"archive": load(archive, False, device="cpu"), "languages": tuple(sides)}
+        job = partial(clar.align, *files, Path(folder, "out.jsonl"), **options)
+        name = f"`clar align` from text, {count} English-Spanish pairs"
+        return beside_bare(name, job, sides["en"] + sides["es"], rounds)
 
 
 def latency(archive, corpus):
-    jobs = {"bare encoder": lambda s: bare_encoder([s])}
-    for name, fast in (("Python", False), ("Python, fast", True)):
-        labeller = load(archive, fast=fast, verbs_only=False)
+    jobs = {BARE: lambda s: bare_encoder([s])}
+    for name, fast in ("`Labeller.label`", False), ("with `fast`", True):
+        labeller = load(archive, fast, device="cpu")
         jobs[name] = lambda s, labeller=labeller: labeller.label([s.words], "en")
-    print("\nOne sentence at a time, in ms\n")
     for name, job in jobs.items():
-        times = seconds({str(i): lambda s=s, job=job: job(s) for i, s in enumerate(corpus)}, 1)
-        print(name, spread([1000 * own[0] for own in times.values()], 0))
+        times = seconds({str(i): partial(job, s) for i, s in enumerate(corpus)}, 1)
+        yield name, spread([1000 * own for (own,) in times.values()], 0)
+
+
+def show(rows, headers):
+    print(tabulate(rows, headers, "github", floatfmt=".1f"), end="\n\n", flush=True)
+
+
+def distinct(corpus):
+    """We encode a repeated sentence once, which would flatter us."""
+    return list(unique_everseen(corpus, lambda sentence: tuple(sentence.words)))
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("english")
+    parser.add_argument("--archive", action="append", default=[], metavar="LANGUAGE=PATH")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--scale", type=float, default=1, help="times the usual sentences")
+    args = parser.parse_args()
+    archives = dict(pair.split("=", 1) for pair in args.archive)
+
+    def first(count, corpus):
+        return corpus[: round(count * args.scale)]
+
+    english = distinct(sentences("en"))
+    mixed = first(300, [sentence for sentence in english if sentence.frames][::5])
+    print(f"{cpu_name()}, {torch.get_num_threads()} threads\n")
+    bare_encoder(mixed[:16])  # reads the weights from disk
+    results = compare(args.english, "en", mixed, args.rounds, all_ways=True)
+    rows = [[job, *figures] for job, figures in results.items()]
+    third = mixed[::3]
+    rows.append(beside_bare("`srl_bert`, on a third of them", srl_bert_job(third), third, 1))
+    rows.append(aligning(args.english, round(80 * args.scale), args.rounds))
+    title = f"{len(mixed)} English sentences, {sum(len(s.frames) for s in mixed)} predicates"
+    show(rows, [title, "sentences/s", "times the bare encoder", "semantic F1"])
+
+    rows = []
+    for name, language, corpus in [
+        ("English, up to 8 words", "en", first(300, [s for s in english if len(s.words) <= 8])),
+        ("English, from 40 words", "en", first(40, [s for s in english if len(s.words) >= 40])),
+        ("Spanish", "es", first(80, distinct(sentences("es", 1_000)))),
+        ("Chinese", "zh", first(80, distinct(sentences("zh")))),
+    ]:
+        archive = archives.get(language, args.english)
+        bare, exact, fast = compare(archive, language, corpus, args.rounds).values()
+        rows.append([f"{len(corpus)} {name}", bare[0], *exact[1:], *fast[1:]])
+    headers = ["other input", "bare encoder, sentences/s", "`clar label`", "its F1"]
+    show(rows, [*headers, "`--fast`", "its F1"])
+    show(latency(args.english, first(30, mixed)), ["one sentence at a time", "ms"])
 
 
 if __name__ == "__main__":
-    archive, english = sys.argv[1], sentences("en")
-    mixed = [sentence for sentence in english if sentence.frames][::9][:160]
-    two = ("clar label", "clar label --fast")
-    bare_encoder(mixed[:16])  # the first call reads the weights from disk
-    compare("English", archive, "en", mixed)
-    compare("short English", archive, "en", [s for s in english if len(s.words) <= 8][:240], two)
-    compare("long English", archive, "en", [s for s in english if len(s.words) >= 40][:32], two)
-    compare("Spanish", archive, "es", sentences("es", 48), two)
-    if len(sys.argv) > 2:
-        compare("Chinese", sys.argv[2], "zh", sentences("zh", 48), two)
-    latency(archive, mixed[:30])
+    main()

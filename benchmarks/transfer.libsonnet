@@ -1,48 +1,35 @@
-// The low-resource benchmark's data, budget and baselines. docs/results.md gives the reasons.
+// The low-resource benchmark's data. docs/results.md gives the reasons.
 local clar = import '../training_configs/clar.libsonnet';
 local corpora = import 'corpora.libsonnet';
 
-local halfOfDev = { fi: 162, es: 834, de: 244, zh: 125 };
-local english = 2500;
-
 {
-  languages: ['fi', 'es', 'de', 'zh'],
+  languages: ['fi', 'hr', 'es', 'de', 'zh'],
   setting(language, size):: { name: '%s %d' % [language, size], language: language, size: size },
   atSize(size):: [$.setting(language, size) for language in $.languages],
 
-  // Checkpoints are picked on the first half of dev, and scores come from the second.
-  tests(setting):: {
-    'second half of dev': {
-      language: setting.language,
-      path: corpora.file(setting.language, 'dev'),
-      skip_sentences: halfOfDev[setting.language],
-    },
-  },
+  // No run sees dev. Only the Spanish and German files are longer than the limit.
+  tests(setting)::
+    local dev = { language: setting.language, path: corpora.file(setting.language, 'dev'), max_sentences: 400 };
+    { 'from words alone': dev { ignore_trees: true }, 'with trees': dev },
 
-  config(method, setting, seed, options={}, unlabelled=false, epochs=8)::
-    local target = setting.language;
-    local train = corpora.file(target, 'train');
-    local isBaseline = method != 'clar';
+  // The first sentences of the training file have roles, and the next ones are the treebank.
+  target(setting)::
+    local train = corpora.file(setting.language, 'train');
+    {
+      train: train,
+      max_sentences: setting.size,
+      treebank: { path: train, skip_sentences: setting.size, max_sentences: 1000 },
+    },
+
+  // `pretrained` is the first stage on all of English, so every run has only the second to do.
+  config(method, setting, seed, options={})::
     clar.experiment(
-      data={
-        en: { train: corpora.file('en', 'train'), max_sentences: english },
-        [target]: {
-          train: train,
-          max_sentences: setting.size,
-          dev: { path: corpora.file(target, 'dev'), max_sentences: std.min(halfOfDev[target], 250) },
-          [if unlabelled then 'unlabelled']: { path: train, skip_sentences: setting.size, max_sentences: 2000 },
-        },
-      },
+      data={ [setting.language]: $.target(setting) },
       source='en',
-      target=target,
+      target=setting.language,
       method=method,
       seed=seed,
-      epochs=epochs,
-      // Even so, `monolingual` takes as many steps on the target as any other method.
-      batches_per_epoch=if method == 'monolingual' then 52 else 100,
-      // The baselines did best with these. `clar` keeps its defaults.
-      learning_rate=if isBaseline then 0.003,
-      mix=if isBaseline then { en: std.sqrt(english), [target]: 2 * std.sqrt(setting.size) },
+      start_from=if method != 'monolingual' then 'pretrained',
       clar=options,
     ),
 }

@@ -40,8 +40,10 @@ embedders {
     local sources = if recipe.uses_source then asList(source) else [], targets = asList(target);
     local files = corpora(data, sources, targets, named=if source != null then asList(source) + targets, has_archive=start_from != null);
     local schedule = scheduleOf(recipe, network, sources, targets, epochs, clar, has_archive=start_from != null);
-    // With no source data to hold the shared layers in place, the targets get their own.
-    local adapted = if start_from != null && files.languages == targets then targets else [];
+    // The targets get their own copy of the trained layers, unless the languages must share them.
+    local shares = mix != null || embedder.parameter_groups != [] || start_from != null;
+    local apart = start_from != null && files.languages == targets || schedule.staged && std.get(network, 'source_first', false) && !shares;
+    local adapted = if apart then targets else [];
     local pairs = if 'clar' in recipe then methods.pairsOf(clar, targets) else {};
 
     assert !recipe.uses_source || sources != [] : "method '%s' needs a source language" % method;
@@ -67,13 +69,14 @@ embedders {
       // Read at the start, so that a missing file does not show only after training.
       [if files.test != {} then 'test_data_path']: files.test,
       datasets_for_vocab_creation: ['train'],
-      [if start_from != null || pairs != {} then 'vocabulary']:
+      [if start_from != null || apart || pairs != {} then 'vocabulary']:
         { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs },
 
       data_loader: {
         type: 'polyglot',
         training: true,
         batch_size: otherwise(batch_size, network.batch_size),
+        small_batch_size: if batch_size == null then std.get(network, 'small_batch_size'),
         mix: mix,
         batches_per_epoch: batches_per_epoch,
         min_batches_per_epoch: network.min_batches_per_epoch,

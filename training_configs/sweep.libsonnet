@@ -6,7 +6,7 @@ local distinct(items) = items != [] && std.length(std.set(items)) == std.length(
 local oneOf = import 'parts/one_of.libsonnet';
 
 local fileKeys = ['path', 'words', 'encoding', 'max_sentences', 'skip_sentences'];
-local testKeys = fileKeys + ['language', 'metric', 'merge'];
+local testKeys = fileKeys + ['language', 'metric', 'merge', 'ignore_trees'];
 
 local checked(name, test, metric) =
   local merge = std.get(test, 'merge', {});
@@ -23,6 +23,7 @@ local checked(name, test, metric) =
     },
     metric: oneOf('metric', std.get(test, 'metric', metric), ['semantic', 'arguments']),
     merge: merge,
+    ignore_trees: std.get(test, 'ignore_trees', false),
     last_epoch: false,
   };
 
@@ -33,7 +34,7 @@ local checked(name, test, metric) =
     methods,  // any labels
     settings,  // labels, or objects with a `name`
     config,  // function(method, setting, seed): an AllenNLP config, or null for no run
-    tests,  // function(setting): { NAME: { language, path, metric?, merge? } }
+    tests,  // function(setting): { NAME: { language, path, metric?, merge?, ignore_trees? } }
     baseline=methods[0],
     seeds=[1, 2, 3],
     metric='semantic',

@@ -87,3 +87,14 @@ def weight_average(trainer: GradientDescentTrainer) -> Any:
 def has_rate_scheduler(trainer: GradientDescentTrainer) -> bool:
     """Whether the config gave the trainer a `learning_rate_scheduler`."""
     return trainer._learning_rate_scheduler is not None
+
+
+def before_step(trainer: GradientDescentTrainer, action: Callable[[], None]) -> None:
+    """Calls `action` just before each step of the optimizer. torch 1 has no hook for that."""
+    step = trainer.optimizer.step
+
+    def act_and_step(*args: Any, **kwargs: Any) -> Any:
+        action()
+        return step(*args, **kwargs)
+
+    trainer.optimizer.step = act_and_step

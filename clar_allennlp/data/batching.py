@@ -14,6 +14,7 @@ from more_itertools import divide
 from clar_allennlp.compat.distributed import from_every_process
 
 _TREEBANK = ":treebank"
+_SMALL_CORPUS = 1_000  # sentences
 _LENGTH_NOISE = 0.1  # so that a sentence meets other neighbours in each pass
 
 Plan = Callable[[int], dict[str, float]]  # for an epoch, the number of batches of each stream
@@ -54,14 +55,18 @@ class MixedSampler(BatchSampler):
     """
     Keeps an endless stream of shuffled passes for each language, from which an epoch draws.
 
-    `epoch_at` gives an epoch's number of batches, and each stream's weight among them.
+    `epoch_at` gives an epoch's number of batches, and each stream's weight among them. `passes`
+    gives the number of batches that each stream's sentences make.
     """
 
     def __init__(
-        self, batch_size: int, epoch_at: Callable[[int], tuple[int, dict[str, float]]]
+        self,
+        batch_size: int,
+        epoch_at: Callable[[int], tuple[int, dict[str, float]]],
+        passes: Callable[[], dict[str, int]],
     ) -> None:
         self._batch_size = batch_size
-        self._epoch_at = epoch_at
+        self._epoch_at, self._pass_lengths = epoch_at, passes
         self._epoch = 0  # right after recovery too, as the trainer runs through the skipped epochs
         self._random = random.Random(random.getrandbits(64))
         self._streams: dict[str, Iterator[list[int]]] = {}
@@ -77,7 +82,8 @@ class MixedSampler(BatchSampler):
             lengths: dict[str, dict[int, int]] = defaultdict(dict)
             for index, instance in enumerate(instances):
                 lengths[_stream_of(instance)][index] = len(instance["tokens"])
-            self._streams = {name: self._passes(own) for name, own in lengths.items()}
+            counts = self._pass_lengths()
+            self._streams = {name: self._passes(own, counts[name]) for name, own in lengths.items()}
         count, weights = self._epoch_at(self._epoch)
         self._epoch += 1
         drawn = {name: 0 for name in self._streams if weights.get(name)}
@@ -87,12 +93,11 @@ class MixedSampler(BatchSampler):
             drawn[stream] += 1
             yield next(self._streams[stream])
 
-    def _passes(self, lengths: dict[int, int]) -> Iterator[list[int]]:
-        count = math.ceil(len(lengths) / self._batch_size)
+    def _passes(self, lengths: dict[int, int], count: int) -> Iterator[list[int]]:
         while True:
             noise = self._random.uniform
             order = sorted(lengths, key=lambda i: lengths[i] * (1 + noise(-1, 1) * _LENGTH_NOISE))
-            batches = [list(part) for part in divide(count, order)]
+            batches = [list(part) for part in divide(min(count, len(order)), order)]
             self._random.shuffle(batches)
             yield from batches
 
@@ -114,6 +119,8 @@ class PolyglotDataLoader(MultiProcessDataLoader):
     mix : Each language's share of the batches, in place of the default or the planned one.
     batches_per_epoch : The length of every epoch, in place of the default or the planned one.
     min_batches_per_epoch : The least that the default length can be.
+    small_batch_size : Takes the place of `batch_size` for a language with under 1,000 sentences
+        with roles, which learns more from many small steps.
     factors, first_epochs : For a stream, a factor on its share, and the epoch (from 0) in which it
         joins. The checkpoints of format 1 have these in place of a `schedule`.
     """
@@ -127,17 +134,21 @@ class PolyglotDataLoader(MultiProcessDataLoader):
         mix: Optional[dict[str, float]] = None,
         batches_per_epoch: Optional[int] = None,
         min_batches_per_epoch: int = 1,
+        small_batch_size: Optional[int] = None,
         factors: Optional[dict[str, float]] = None,
         first_epochs: Optional[dict[str, int]] = None,
     ) -> None:
         self.min_batches = min_batches_per_epoch
         self._sentences_per_batch = batch_size
+        self._small_batch_size = small_batch_size or batch_size
         self._mix, self._fixed_length = mix, batches_per_epoch
         self._factors, self._first_epochs = factors or {}, first_epochs or {}
         self._plan: Plan | None = None
         self._sizes: Counter[str] | None = None
         sampler = (
-            MixedSampler(batch_size, self._epoch_at) if training else SortedSampler(batch_size)
+            MixedSampler(batch_size, self._epoch_at, self.batches_in_a_pass)
+            if training
+            else SortedSampler(batch_size)
         )
         super().__init__(reader, data_path, batch_sampler=sampler)
 
@@ -147,15 +158,19 @@ class PolyglotDataLoader(MultiProcessDataLoader):
 
     def batches_in_a_pass(self) -> dict[str, int]:
         """Returns how many batches each stream's sentences make."""
-        sizes = self._stream_sizes().items()
-        return {name: math.ceil(size / self._sentences_per_batch) for name, size in sizes}
+        batches = {}
+        for stream, size in self.stream_sizes().items():
+            is_small = size < _SMALL_CORPUS and not stream.endswith(_TREEBANK)
+            batch_size = self._small_batch_size if is_small else self._sentences_per_batch
+            batches[stream] = math.ceil(size / batch_size)
+        return batches
 
     def batches_in(self, epoch: int) -> int:
         """Returns the length of an epoch, which counts from 0."""
         return self._epoch_at(epoch)[0]
 
-    def _stream_sizes(self) -> Counter[str]:
-        """All processes take the largest share of any, so that they agree on every epoch."""
+    def stream_sizes(self) -> Counter[str]:
+        """Counts each stream's sentences in the process that has most, so that all agree."""
         if self._sizes is None:
             self._sizes = Counter()
             for own in from_every_process(Counter(map(_stream_of, self.iter_instances()))):
@@ -163,7 +178,7 @@ class PolyglotDataLoader(MultiProcessDataLoader):
         return self._sizes
 
     def _epoch_at(self, epoch: int) -> tuple[int, dict[str, float]]:
-        sizes = self._stream_sizes()
+        sizes = self.stream_sizes()
         languages = [stream for stream in sizes if not stream.endswith(_TREEBANK)]
         if self._plan is not None:
             weights = self._plan(epoch)

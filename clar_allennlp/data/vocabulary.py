@@ -5,6 +5,7 @@ from typing import Any, Optional
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
+from more_itertools import map_reduce
 
 from clar_allennlp.corpus.label_pairs import read_label_pairs
 from clar_allennlp.data import namespaces
@@ -34,39 +35,53 @@ class PolyglotVocabulary(Vocabulary):
         pairs : For each target language, the label pairs that the user gave, or their file.
             Each of those target labels gets a row, even if no sentence has it.
         """
-        new = Vocabulary.from_instances(instances)
+        own_instances = map_reduce(instances, lambda i: _owner(i, adapted or []))
+        vocab = Vocabulary.from_instances(own_instances.get(None, []))
+        if start_from is not None:
+            vocab = _joined(_stored_vocabulary(start_from), vocab, None)
+        for language in adapted or []:
+            vocab = _joined(vocab, Vocabulary.from_instances(own_instances[language]), language)
         for language, given in (pairs or {}).items():
             roles = list(read_label_pairs(given))
-            new.add_tokens_to_namespace(roles, namespaces.role_namespace(language))
-        if start_from is None:
-            return new
-        with archive_files(start_from) as folder:
-            old = Vocabulary.from_files(folder / "vocabulary")
-        if not all(name.endswith("labels") for name in old.get_namespaces()):
-            raise ConfigurationError(
-                f"{start_from} has tables of its own languages' words, so no language can be added "
-                "to it. That needs architecture='fast' with a multilingual transformer."
-            )
-        return _joined(old, new, adapted or [])
+            vocab.add_tokens_to_namespace(roles, namespaces.role_namespace(language))
+        return vocab
 
 
-def _joined(old: Vocabulary, new: Vocabulary, adapted: list[str]) -> Vocabulary:
+def _owner(instance: Instance, adapted: list[str]) -> str | None:
+    language = instance["examples"].metadata.label_set
+    return language if language in adapted else None
+
+
+def _stored_vocabulary(archive: str) -> Vocabulary:
+    with archive_files(archive) as folder:
+        vocab = Vocabulary.from_files(folder / "vocabulary")
+    if not all(name.endswith("labels") for name in vocab.get_namespaces()):
+        raise ConfigurationError(
+            f"{archive} has tables of its own languages' words, so no language can be added to "
+            "it. That needs architecture='fast' with a multilingual transformer."
+        )
+    return vocab
+
+
+def _joined(old: Vocabulary, new: Vocabulary, adapted: str | None) -> Vocabulary:
+    """Appends `new`, which is the vocabulary of one `adapted` language or of the shared trunk."""
     labels = {name: namespaces.labels_in(old, name) for name in sorted(old.get_namespaces())}
-    for language in adapted:
-        for name in namespaces.role_namespace(language), namespaces.lexicon_namespace(language):
+    if adapted is not None:
+        labels.setdefault(namespaces.ADAPTED, []).append(adapted)
+        for name in namespaces.role_namespace(adapted), namespaces.lexicon_namespace(adapted):
             labels.pop(name, None)
+        for name in namespaces.SYNTAX:
+            labels[namespaces.own_namespace(adapted, name)] = labels.get(name, [])
     for name in sorted(new.get_namespaces()):
         found = namespaces.labels_in(new, name)
-        if name not in namespaces.SYNTAX:
-            labels.setdefault(name, found)
-        elif not adapted:
+        if name in namespaces.SYNTAX and adapted is not None:
+            own = namespaces.own_namespace(adapted, name)
+            labels[own] = labels[own] + found
+        elif name in namespaces.SYNTAX or not name.endswith("labels"):
             labels[name] = labels.get(name, []) + found
-    for language in adapted:
-        labels.setdefault(namespaces.ADAPTED, []).append(language)
-        for name in namespaces.SYNTAX:
-            own = namespaces.labels_in(old, name) + namespaces.labels_in(new, name)
-            labels[namespaces.own_namespace(language, name)] = own
+        else:  # the stored heads have no rows for further roles or senses
+            labels.setdefault(name, found)
     vocab = Vocabulary()
-    for name, own in labels.items():
-        vocab.add_tokens_to_namespace(own, name)  # which skips those that it has
+    for name, own_labels in labels.items():
+        vocab.add_tokens_to_namespace(own_labels, name)  # which skips those that it has
     return vocab

@@ -1,6 +1,6 @@
 """Starts a model from the weights of a trained archive."""
 
-from typing import Optional
+from typing import Any, Optional
 
 import torch
 from allennlp.common import FromParams
@@ -29,25 +29,29 @@ class ArchiveStart(FromParams):
         self._archive = archive
         self._adapted = adapted or []
 
-    def __call__(self, model: torch.nn.Module) -> None:
+    def __call__(self, model: Any) -> None:
         """Loads the weights into the model. Rows for new relations and tags keep their start."""
         with archive_files(self._archive) as folder, only_tensors():
             stored = torch.load(get_weights_path(folder), map_location="cpu")
-        trunks = tuple(f"own_trunks.{language}_trunk." for language in self._adapted)
-        renewed = trunks + tuple(f"heads.{language}_heads." for language in self._adapted)
+        renewed = tuple(
+            f"{place}.{language}_{part}."
+            for language in self._adapted
+            for place, part in (("own_trunks", "trunk"), ("heads", "heads"))
+        )
         stored = {name: value for name, value in stored.items() if not name.startswith(renewed)}
         state = {name: value.clone() for name, value in model.state_dict().items()}
         self._require(stored.keys() <= state.keys(), min(stored.keys() - state.keys(), default=""))
         for name, value in state.items():
-            origin = name.split(".", 2)[2] if name.startswith(trunks) else name
-            self._require(origin in stored or name.startswith("heads."), name)
-            if origin in stored:
-                shape = stored[origin].shape
+            self._require(name in stored or name.startswith(("heads.", *renewed)), name)
+            if name in stored:
+                shape = stored[name].shape
                 may_grow = any(part in name for part in _GROWING)
                 place = tuple(map(slice, shape))
                 self._require((value[place] if may_grow else value).shape == shape, name)
-                value[place] = stored[origin]
+                value[place] = stored[name]
         model.load_state_dict(state)  # which checks the format, and the encoder's digest
+        for language in self._adapted:
+            model.start_language(language)
         for name, parameter in model.named_parameters() if self._adapted else []:
             parameter.requires_grad_(name.startswith(renewed))
 

@@ -38,8 +38,10 @@ class Layers:
     predicate_finder: Lazy[PredicateFinder] | None
     decoder: Lazy[RoleDecoder]
 
-    def trunk(self, relations: list[str], tags: list[str] | None) -> Trunk:
-        """Returns a new trunk with a row for each of these relations and tags."""
+    def trunk(
+        self, relations: list[str], tags: list[str] | None, for_target: bool = False
+    ) -> Trunk:
+        """Returns a new trunk, shared or for one target, with rows for these relations and tags."""
         if self.tree_input is not None and self.syntax is None:
             raise ConfigurationError("A model with `tree_input` needs `syntax` too.")
         width = self.input_dim
@@ -55,7 +57,8 @@ class Layers:
             InputVariationalDropout(self.dropout),
             encoder,
             self.syntax and self.syntax.construct(**sizes),
-            self.tree_input and self.tree_input.construct(**sizes, tags=len(tags or [])),
+            self.tree_input
+            and self.tree_input.construct(**sizes, tags=len(tags or []), for_target=for_target),
             self.role_encoder.construct(
                 input_dim=width,
                 lexical_dim=self._lexical_dim(encoder),

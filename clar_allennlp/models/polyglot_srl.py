@@ -44,7 +44,7 @@ class PolyglotSrl(Model):
     An embedder gives each word a vector. A `Trunk`, which the languages share, encodes the
     sentence and then each predicate. Each language's `LanguageHeads` score the result. The role
     head of `en` is the module `heads.en_heads.roles`, and its labels are the namespace
-    `en_role_labels`. A language that was added by `clar adapt` has a trunk of its own.
+    `en_role_labels`. A target may have a trunk of its own, if the vocabulary says so.
 
     # Parameters
 
@@ -127,12 +127,20 @@ class PolyglotSrl(Model):
         name, trunk = labels.name, self.shared_trunk
         relations, tags = self._syntax_labels(name if own_trunk else None)
         if own_trunk:
-            trunk = self.own_trunks[f"{name}_trunk"] = self._layers.trunk(relations, tags)
+            trunk = self.own_trunks[f"{name}_trunk"] = self._layers.trunk(relations, tags, True)
         # A bare code can't be the key: Tongan's `to` is a method of every module.
         heads = self.heads[f"{name}_heads"] = self._layers.heads(trunk, labels)
         self.networks[name] = Network(trunk, heads)
         self._labels[name] = replace(labels, relations=relations, tags=tags)
         self._score = SemanticScore({name: own.roles for name, own in self._labels.items()})
+
+    def start_language(self, name: str, source: str | None = None) -> None:
+        """Starts a language's own trunk from the shared one, and its heads from a source's."""
+        network = self.networks[name]
+        if network.trunk is not self.shared_trunk:
+            network.trunk.start_from(self.shared_trunk)
+        if source is not None:
+            network.heads.start_from(self.networks[source].heads)
 
     def _syntax_labels(self, owner: str | None) -> tuple[list[str], list[str] | None]:
         """Returns the relations and any tags of one language's own trunk, or of the shared one."""

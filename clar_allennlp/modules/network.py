@@ -46,6 +46,13 @@ class Trunk(torch.nn.Module):
         self.tree_input = tree_input
         self.role_encoder = role_encoder
 
+    @torch.no_grad()
+    def start_from(self, other: "Trunk") -> None:
+        """Copies a trunk of the same architecture. Rows for further relations and tags stay."""
+        own = self.state_dict()
+        for name, value in other.state_dict().items():
+            own[name][tuple(map(slice, value.shape))] = value
+
     def forward(
         self,
         vectors: torch.Tensor,

@@ -19,9 +19,11 @@ class TreeInput(torch.nn.Module, FromParams):
 
     input_dim : The width of the word vectors, which the model gives.
     relations, tags : How many of each the vocabulary has, which the model gives.
+    for_target : Whether this is in a target's own trunk, which the model says.
     width : The width of what a child passes to its parent.
     temper, trust : As in the formula.
     tree_share : The share of training sentences that keep their tree.
+    target_tree_share : That share in a target's own trunk, which has learnt to do without.
     error_rate : In half of those, this share of the parents and of the relations is made wrong.
     tag_dropout : The share of tags that training drops.
     """
@@ -31,16 +33,19 @@ class TreeInput(torch.nn.Module, FromParams):
         input_dim: int,
         relations: int,
         tags: int,
+        for_target: bool = False,
         width: int = 128,
         temper: float = 0.25,
         trust: float = 6.0,
         tree_share: float = 0.5,
+        target_tree_share: float = 0.7,
         error_rate: float = 0.1,
         tag_dropout: float = 0.2,
     ) -> None:
         super().__init__()
         self._temper, self._trust = temper, trust
-        self._tree_share, self._error_rate, self._tag_dropout = tree_share, error_rate, tag_dropout
+        self._tree_share = target_tree_share if for_target else tree_share
+        self._error_rate, self._tag_dropout = error_rate, tag_dropout
         self._sizes = [input_dim, width, width]
         self.tag_table = torch.nn.Embedding(tags + 1, input_dim, padding_idx=0)
         torch.nn.init.zeros_(self.tag_table.weight)  # so that a newly added tag changes nothing

@@ -29,6 +29,7 @@ class Evaluation:
     file : The fields of the reader's `CorpusFile`, which say what to score on.
     metric : The row of `clar score` that the table shows.
     merge : Roles to rename before they are compared, or "pairs" to merge them by CLAR's pairs.
+    ignore_trees : Whether to label from the words alone, even where the file has trees.
     last_epoch : Whether to score the last epoch's weights, and not the best epoch's.
     """
 
@@ -37,6 +38,7 @@ class Evaluation:
     file: dict[str, Any]
     metric: str
     merge: dict[str, str] | str
+    ignore_trees: bool
     last_epoch: bool
 
     @cached_property
@@ -48,7 +50,8 @@ class Evaluation:
     def key(self) -> str:
         """Names the stored counts. They cover every metric, so the metric is no part of it."""
         merge = sorted(self.merge.items()) if isinstance(self.merge, dict) else self.merge
-        return fingerprint({"of": [self.language, self.file_key, merge, self.last_epoch]})
+        parts = [self.language, self.file_key, merge, self.last_epoch, self.ignore_trees]
+        return fingerprint({"of": parts})
 
     @property
     def title(self) -> str:

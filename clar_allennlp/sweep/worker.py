@@ -44,15 +44,15 @@ def complete(run: Run, folder: RunFolder) -> None:
         model = open_archive(folder.path).model.to(choose_device(None))
     reader: Any = DatasetReader.from_params(Params(deepcopy(run.config["dataset_reader"])))
 
-    answers: dict[tuple[str, str], Answers] = {}
+    answers: dict[tuple[str, str, bool], Answers] = {}
     for last_epoch, evaluations in sorted(map_reduce(wanted, lambda e: e.last_epoch).items()):
         if last_epoch and _load_last_epoch(model, folder):
             answers.clear()
-        labeller = Labeller(TorchEngine(model.eval(), reader))
+        engine = TorchEngine(model.eval(), reader)
         for evaluation in evaluations:
-            file = evaluation.language, evaluation.file_key
+            file = evaluation.language, evaluation.file_key, evaluation.ignore_trees
             if file not in answers:
-                answers[file] = _label(labeller, evaluation)
+                answers[file] = _label(engine, evaluation)
             folder.write(evaluation, _count(answers[file], _merge(evaluation, folder)))
 
 
@@ -70,7 +70,8 @@ def _load_last_epoch(model: torch.nn.Module, folder: RunFolder) -> bool:
     return True
 
 
-def _label(labeller: Labeller, evaluation: Evaluation) -> Answers:
+def _label(engine: TorchEngine, evaluation: Evaluation) -> Answers:
+    labeller = Labeller(engine, ignore_trees=evaluation.ignore_trees)
     answers = beside_gold(labeller, evaluation.language, evaluation.file)
     if fingerprint({"file": evaluation.file}) != evaluation.file_key:
         raise UserError(f"{evaluation.file['path']} changed during the sweep")

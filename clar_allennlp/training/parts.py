@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 import clar_allennlp.clar.callback
 import clar_allennlp.clar.fitted_start
+import clar_allennlp.clar.soft_pairs
 import clar_allennlp.data.batching
 import clar_allennlp.models.parts
 import clar_allennlp.training.cache_filling

@@ -14,13 +14,16 @@ from clar_allennlp.training.weight_average import StageAverage
 
 logger = logging.getLogger(__name__)
 
+_NEVER_CUT_BELOW = 300  # batches of a target in an epoch
+
 
 @TrainerCallback.register("schedule")
 class Schedule(TrainerCallback):
     """
     Trains a `polyglot_srl` model in up to two stages. First the sources train alone, so that
-    their heads are a fair witness of what the targets' labels mean. Then the targets join, with
-    the first source's predicate finder as the start of their own.
+    their heads are a fair witness of what the targets' labels mean. Then the targets start from
+    the result. If they have trunks of their own, they train alone and the sources stay as they
+    are. If they share the sources' trunk, each of their batches is matched by one of the sources.
 
     The loader's own `mix` and `batches_per_epoch` come before the shares and lengths set here.
 
@@ -30,14 +33,13 @@ class Schedule(TrainerCallback):
         whose epochs are passes over all the data.
     sources : The languages that came before them, in this run or in an archive.
     warmup_epochs : The length of the first stage. None of its epochs can be the best epoch.
-    target_passes, min_target_batches : An epoch of the second stage has so many passes over each
-        target's sentences, and at least so many batches of them.
-    source_share, treebank_share : For each batch of a target, that epoch has so many of the
-        sources, and so many of the target's treebank.
+    base_batches, batches_per_sentence : An epoch of the second stage has so many batches of each
+        target, plus so many for each of its sentences. More would learn a small corpus by heart.
+    max_passes : For a large target, that is cut to so many passes, but not below 300 batches.
+    max_treebank_batches : A treebank gets as many batches as its language, but at most so many.
     rate_decay : Each stage raises the learning rate from 0 for `rate_ramp` steps, and then takes
         it down as (the share of the stage that is left) ** rate_decay. Without this option, or
         if the trainer has a `learning_rate_scheduler`, the rate is left alone.
-    target_rate : A factor on the rate in the second stage.
     rate_ramp : The steps of that rise, but at most a twentieth of the stage.
     """
 
@@ -47,21 +49,19 @@ class Schedule(TrainerCallback):
         targets: Optional[list[str]] = None,
         sources: Optional[list[str]] = None,
         warmup_epochs: int = 0,
-        target_passes: float = 3.0,
-        min_target_batches: int = 40,
-        source_share: float = 0.5,
-        treebank_share: float = 0.5,
+        base_batches: float = 10.0,
+        batches_per_sentence: float = 0.6,
+        max_passes: float = 3.0,
+        max_treebank_batches: int = 40,
         rate_decay: Optional[float] = None,
-        target_rate: float = 1.0,
         rate_ramp: int = 30,
     ) -> None:
         super().__init__(serialization_dir)
         self._targets, self._sources = targets or [], sources or []
         self._warmup_epochs = warmup_epochs
-        self._target_passes, self._min_target_batches = target_passes, min_target_batches
-        self._source_share, self._treebank_share = source_share, treebank_share
+        self._base_batches, self._batches_per_sentence = base_batches, batches_per_sentence
+        self._max_passes, self._max_treebank_batches = max_passes, max_treebank_batches
         self._rate_decay, self._rate_ramp = rate_decay, rate_ramp
-        self._target_rate = target_rate
 
     def on_start(
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
@@ -74,9 +74,17 @@ class Schedule(TrainerCallback):
         self._stages = [
             s for s in (range(self._warmup_epochs), range(self._warmup_epochs, epochs)) if s
         ]
+        model = trainer.model
+        trunks = (model.networks[target].trunk for target in self._targets)
+        self._apart = bool(self._targets) and model.shared_trunk not in trunks
         if self._targets:
-            plans = self._warmup(loader), self._joint(loader.batches_in_a_pass())
+            plans = self._first_stage(loader), self._second_stage(loader)
             loader.follow(lambda epoch: plans[epoch >= self._warmup_epochs])
+        if self._apart:
+            self._of_targets = {
+                p for name in self._targets for p in model.networks[name].parameters()
+            }
+            internals.before_step(trainer, self._rest_other_stage)
         self._steps = [internals.steps_for(trainer, loader.batches_in(e)) for e in range(epochs)]
         lengths = [f"{sum(self._steps[e] for e in stage):,}" for stage in self._stages]
         logger.info("The schedule has %s steps.", " and then ".join(lengths))
@@ -97,7 +105,7 @@ class Schedule(TrainerCallback):
         if self._warmup_epochs and not (self._sources and self._targets):
             raise ConfigurationError("`warmup_epochs` needs both `sources` and `targets`.")
 
-    def _warmup(self, loader: PolyglotDataLoader) -> dict[str, float]:
+    def _first_stage(self, loader: PolyglotDataLoader) -> dict[str, float]:
         """Returns the batches of each stream in an epoch: a pass over the sources."""
         passes = loader.batches_in_a_pass()
         own = {language: passes[language] for language in self._sources if language in passes}
@@ -105,24 +113,36 @@ class Schedule(TrainerCallback):
             _spread(max(sum(own.values()), loader.min_batches), own), passes
         )
 
-    def _joint(self, passes: dict[str, int]) -> dict[str, float]:
+    def _second_stage(self, loader: PolyglotDataLoader) -> dict[str, float]:
         """Returns the batches of each stream in an epoch of the second stage."""
-        targets = {
-            language: max(self._target_passes * passes[language], self._min_target_batches)
+        passes, sizes = loader.batches_in_a_pass(), loader.stream_sizes()
+        batches = {
+            language: min(
+                self._base_batches + self._batches_per_sentence * sizes[language],
+                max(self._max_passes * passes[language], _NEVER_CUT_BELOW),
+            )
             for language in self._targets
         }
-        sources = {language: passes[language] for language in self._sources if language in passes}
-        batches = targets | _spread(self._source_share * sum(targets.values()), sources)
+        if not self._apart:
+            sources = {name: passes[name] for name in self._sources if name in passes}
+            batches |= _spread(sum(batches.values()), sources)
         return self._with_treebanks(batches, passes)
 
     def _with_treebanks(
         self, batches: dict[str, float], passes: dict[str, int]
     ) -> dict[str, float]:
         return batches | {
-            treebank_of(language): self._treebank_share * count
+            treebank_of(language): min(count, self._max_treebank_batches)
             for language, count in batches.items()
             if treebank_of(language) in passes
         }
+
+    def _rest_other_stage(self) -> None:
+        """A gradient of zeros, as from DDP or a penalty, would still let momentum and decay act."""
+        for group in self.trainer.optimizer.param_groups:
+            for parameter in group["params"]:
+                if (parameter in self._of_targets) == self._in_warmup:
+                    parameter.grad = None
 
     def on_batch(
         self,
@@ -148,12 +168,15 @@ class Schedule(TrainerCallback):
         self._prepare_step(trainer, epoch + 1, 0)
 
     def _start_targets(self, trainer: GradientDescentTrainer) -> None:
-        networks = trainer.model.networks
-        for target in self._targets if self._sources else []:
-            networks[target].heads.start_from(networks[self._sources[0]].heads)
+        average = internals.weight_average(trainer)
+        if average is not None and self._warmup_epochs:
+            average.assign_average_value()  # for good: it is the first stage's result
+        for target in self._targets:
+            trainer.model.start_language(target, next(iter(self._sources), None))
 
     def _prepare_step(self, trainer: GradientDescentTrainer, epoch: int, step: int) -> None:
         """Sets the rate and the average for what follows so many steps of the epoch."""
+        self._in_warmup = epoch < self._warmup_epochs
         stage: Sequence[int] = next((s for s in self._stages if epoch in s), self._stages[-1])
         done = sum(self._steps[e] for e in stage if e < epoch) + step
         total = sum(self._steps[e] for e in stage)
@@ -162,8 +185,6 @@ class Schedule(TrainerCallback):
         if self._rate_decay is not None and not internals.has_rate_scheduler(trainer):
             rising = (done + 1) / max(min(self._rate_ramp, total / 20), 1)
             factor = min(rising, max(1 - done / total, 0) ** self._rate_decay)
-            if self._targets and epoch >= self._warmup_epochs:
-                factor *= self._target_rate
             for group in trainer.optimizer.param_groups:
                 group["lr"] = factor * group.setdefault("initial_lr", group["lr"])
 

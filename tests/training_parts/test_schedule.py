@@ -31,19 +31,36 @@ def few(language, sentences, **more):
 
 @pytest.mark.parametrize("method", ["polyglot", "clar"])
 def test_the_source_trains_first_and_each_stage_has_its_own_decay(tmp_path, tiny_bert, method):
-    data = {"en": few("en", 96), "de": few("de", 16, treebank=sample_file("de", "dev"))}
+    data = {"en": few("en", 48), "de": few("de", 16, treebank=sample_file("de", "dev"))}
     config = experiment(tiny_bert, data=data, method=method, batches_per_epoch=None, epochs=2)
     config["data_loader"]["min_batches_per_epoch"] = 1
-    shares = {"min_target_batches": 4, "source_share": 0.5, "treebank_share": 0.5}
-    callback(config, "schedule").update(shares, target_passes=1, target_rate=1)
+    callback(config, "schedule").update(
+        base_batches=2, batches_per_sentence=0.25, max_treebank_batches=2
+    )
     config["trainer"]["callbacks"].insert(0, {"type": "step_diary"})
     STEPS.clear()
     train(config, tmp_path)
-    expected = {(0, "en"): 6, (1, "de"): 4, (1, "en"): 2, (1, "trees"): 2}
+    expected = {(0, "en"): 6, (1, "de"): 6, (1, "trees"): 2}
     assert Counter(step[:2] for step in STEPS) == expected
     left = [(6 - step) / 6 for step in range(6)] + [(8 - step) / 8 for step in range(8)]
     rate = config["trainer"]["optimizer"]["lr"]
     assert [step[2] for step in STEPS] == pytest.approx([rate * share**0.5 for share in left])
+
+
+@pytest.mark.parametrize(("mix", "source_changes"), [(None, False), ({"en": 1, "de": 1}, True)])
+def test_the_second_stage_leaves_the_source_alone_unless_mixed(
+    tmp_path, tiny_bert, mix, source_changes
+):
+    data = {"en": few("en", 32), "de": few("de", 16)}
+    weights = []
+    for epochs in 2, 3:
+        options = {"epochs": epochs, "mix": mix, "clar": {"warmup_epochs": 1, "weight": 0.1}}
+        config = experiment(tiny_bert, data=data, **options)
+        weights.append(torch.load(train(config, tmp_path / str(epochs)) / "best.th"))
+    same = {name for name, value in weights[0].items() if torch.equal(value, weights[1][name])}
+    assert "heads.de_heads.roles.weight" not in same
+    for name in "heads.en_heads.roles.weight", "syntax.ends.weight":
+        assert (name not in same) == source_changes
 
 
 def test_the_baseline_differs_from_clar_only_by_the_callback():

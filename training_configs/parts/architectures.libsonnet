@@ -20,8 +20,9 @@
       predicate_weight: 0.3,
     },
     batch_size: 16,
+    small_batch_size: 8,
     min_batches_per_epoch: 50,
-    source_first: true,
+    source_first: true,  // then each target trains a copy of the result
     // Enough of the learning rate is left late in a stage, and the average takes out its noise.
     schedule: { rate_decay: 0.5 },
     trainer: {

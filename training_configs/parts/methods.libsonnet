@@ -18,11 +18,8 @@ local head(language) = {
   clar: {
     uses_source: true,
     source_first(network):: true,
-    clar: {
-      matcher: { type: 'behaviour', keep: 'all', targets_per_source: 100, max_cost: 0.72 },
-      start: { type: 'paired_rows' },
-      transform: { type: 'identity' },
-    },
+    // The pairs start the target's head. A penalty on them after that gained nothing.
+    clar: { matcher: { type: 'soft_table' }, start: { type: 'soft_rows' }, transform: { type: 'identity' }, weight: 0 },
   },
 
   // The user's `pairs` are those of the one target, or else an entry for each target.

@@ -11,6 +11,7 @@ function(recipe, network, sources, targets, epochs, clar, has_archive)
   local first = if has_archive then 0 else std.min(std.floor(0.75 * total + 0.5), total - 1);
   local matching = std.get(clar, 'warmup_epochs', if staged then first else std.min(2, total - 1));
   {
+    staged: staged,
     epochs: total,
     matching_epoch: matching,
     callback: { type: 'schedule' } + std.get(network, 'schedule', {}) +
