@@ -30,11 +30,14 @@ def write_drills(folder):
 
     frames = [Frame(1, "Entscheidung.01"), Frame(2, "kommen.01")]
     decision = Sentence(["Die", "Entscheidung", "kam"], frames, pos=["DET", "NOUN", "VERB"])
+    gave = Frame(2, "geben.01", [*map(Argument, ["A0", "A2", "A1"], [1, 4, 6])])
+    words = ["Die", "Lehrerin", "gab", "dem", "Kind", "ein", "Buch", "."]
     corpora = {
         "en": [letter("She wrote the child a letter .", "write.01", ["ARG0", "ARG2", "ARG1"])],
         "de": [
             letter("Sie schrieb dem Kind einen Brief .", "schreiben.01", ["A0", "A2", "A1"]),
             decision,
+            Sentence(words, [gave], heads=[1, 2, -1, 4, 2, 6, 2, 2]),
         ],
     }
     for language, corpus in corpora.items():

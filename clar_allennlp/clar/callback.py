@@ -184,7 +184,8 @@ class ClarCallback(TrainerCallback):
         if epoch < self._warmup_epochs and self._expects_pairs:
             internals.forget_best_epoch(trainer)
         if epoch >= self._warmup_epochs and internals.is_best_epoch(trainer):
-            self._history.keep_best(self.pairings)
+            with internals.weights_to_archive(trainer):
+                self._history.keep_best(self.pairings)
 
     def on_end(
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any

@@ -74,8 +74,10 @@ class HeadWatcher:
         item that is only padding. The features stay in the loss's graph.
         """
         calls, self._calls = self._calls, []
+        if loss is None or not loss.requires_grad:
+            return []
         found = []
-        for features, logits in calls if loss is not None and loss.requires_grad else []:
+        for features, logits in calls:
             (gradient,) = torch.autograd.grad(loss, logits, retain_graph=True, allow_unused=True)
             if gradient is not None and (labelled := gradient.any(-1)).any():
                 found.append(Items(self._head, features[labelled], gradient[labelled].argmin(-1)))

@@ -108,7 +108,8 @@ class SoftRows(HeadStart):
         """Overwrites the target head. The labels of several sources count as those of one."""
         first, items = pairings[0].source, observe(pairings[0].target, trainer)
         answers = torch.cat([p.source.layer(items.features).softmax(-1) for p in pairings], dim=1)
-        paired, given, offset = {}, set(), 0
+        paired: dict[int, int] = {}
+        given, offset = set(), 0
         for pairing in pairings:
             source = pairing.source
             paired |= {pair.target: offset + pair.source for pair in reversed(pairing.pairs)}

@@ -4,6 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -37,6 +38,7 @@ def trace(
     function : Takes tensors by name, and returns tensors under other names.
     """
     parameters = inspect.signature(torch.onnx.export).parameters
+    by_tracing: dict[str, Any] = {"dynamo": False} if "dynamo" in parameters else {}
     with torch.no_grad(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of branches, and of the exporter's age
         outputs = function(inputs)
@@ -52,5 +54,5 @@ def trace(
             output_names=list(outputs),
             dynamic_axes=sizes,
             opset_version=17 if hasattr(torch, "compile") else 15,
-            **({"dynamo": False} if "dynamo" in parameters else {}),
+            **by_tracing,
         )

@@ -1,6 +1,7 @@
 """The parts of AllenNLP's trainer that have no public interface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -82,6 +83,19 @@ def starting_position(trainer: GradientDescentTrainer) -> tuple[int, int]:
 def weight_average(trainer: GradientDescentTrainer) -> Any:
     """Returns the trainer's `moving_average`, or None."""
     return trainer._moving_average
+
+
+@contextmanager
+def weights_to_archive(trainer: GradientDescentTrainer) -> Iterator[None]:
+    """Gives the model the weights that the trainer would keep: the moving average, if any."""
+    average = weight_average(trainer)
+    if average is not None:
+        average.assign_average_value()
+    try:
+        yield
+    finally:
+        if average is not None:
+            average.restore()
 
 
 def has_rate_scheduler(trainer: GradientDescentTrainer) -> bool:

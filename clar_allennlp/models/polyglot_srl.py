@@ -183,7 +183,8 @@ class PolyglotSrl(Model):
         `sentences`: a copy of each example's sentence with the predicted frames.
         """
         all_vectors, all_masks = self.embedder(tokens), get_text_field_mask(tokens)
-        losses, answers = [], {}
+        losses = []
+        answers: dict[int, Sentence] = {}
         for name, rows in map_reduce(range(len(examples)), lambda i: examples[i].label_set).items():
             own, labels = [examples[row] for row in rows], self._labels_named(name)
             vectors, mask = all_vectors, all_masks

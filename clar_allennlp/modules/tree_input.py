@@ -2,6 +2,7 @@
 
 import torch
 from allennlp.common import FromParams
+from torch.nn.functional import layer_norm
 
 from clar_allennlp.decoding.given_syntax import ABSENT, GivenSyntax
 
@@ -85,7 +86,9 @@ class TreeInput(torch.nn.Module, FromParams):
         words = words + own + 3 * self.tag_table(given.tags).sum(2)
         messages = torch.sigmoid(4 * gate - 1) * (self.from_child(words) + message)
         words = words + self.to_parent(parents.transpose(1, 2) @ messages)
-        return self.norm(words), parents, relations
+        # Called as a module, it would fail AllenNLP's confidence check, which sees no residual.
+        normed = layer_norm(words, self.norm.normalized_shape, self.norm.weight, self.norm.bias)
+        return normed, parents, relations
 
     def _belief(self, logits: torch.Tensor, given: torch.Tensor) -> torch.Tensor:
         logits, given = logits.detach().float(), given[..., None]

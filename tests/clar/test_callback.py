@@ -88,8 +88,8 @@ def test_early_stopping_never_returns_a_model_from_the_warm_up(tmp_path, tiny_be
 
 
 def test_with_no_pairs_it_is_polyglot_training(tmp_path, tiny_bert):
-    none = experiment(tiny_bert, method="clar_paper", clar={"matcher": {"keep": 0}})
-    train(none, tmp_path / "none")
-    train(experiment(tiny_bert, method="polyglot"), tmp_path / "polyglot")
-    weights = [torch.load(tmp_path / name / "best.th") for name in ("none", "polyglot")]
+    # With `fast`, `polyglot` has the two stages of `clar`.
+    for name, options in ("clar_paper", {"clar": {"matcher": {"keep": 0}}}), ("polyglot", {}):
+        train(experiment(tiny_bert, method=name, architecture="paper", **options), tmp_path / name)
+    weights = [torch.load(tmp_path / name / "best.th") for name in ("clar_paper", "polyglot")]
     torch.testing.assert_close(*weights, rtol=0, atol=0)

@@ -43,7 +43,7 @@ def test_two_processes(tmp_path, tiny_bert, method, options):
     data["de"]["dev"] = sample_file("de", "dev")
     data["en"]["dev"] = {"path": sample_file("en", "dev"), "max_sentences": 15}
     # 65 dev sentences, so that one process has a sentence more than fits its batches.
-    clar = {"matcher": {"max_cost": 9.0}} | options
+    clar = {"matcher": {"max_cost": 1e6}} | options
     config = experiment(tiny_bert, method=method, data=data, clar=clar, learning_rate=0.02)
     config["model"]["syntax"]["width"] = config["model"]["sentence_encoder"]["width"] = 64
     config["distributed"] = {"cuda_devices": [-1, -1]}

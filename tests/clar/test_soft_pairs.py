@@ -8,6 +8,7 @@ from tests.clar.two_heads import SOURCE, trainer_for
 
 SOFT = {"matcher": "soft_table", "start": "soft_rows", "transform": "identity", "weight": 0}
 ROWS = [("a", "w")] * 6 + [("a", "x")] * 2 + [("d", "z")] * 4 + [("O", "O")] * 12
+ROWS += [("b", None), ("c", None)]  # source labels that no target example meets
 
 
 def started(folder, **options):

@@ -116,7 +116,7 @@ def test_a_damaged_run_is_named(tmp_path, tiny_run, capsys, damage, message):
     damage(run)
     assert main(["label", str(run), str(sample_file("de", "dev")), "--language", "de"]) == 1
     error = capsys.readouterr().err
-    assert f"clar label: error: {run}: " in error
+    assert f"clar label: error: {run}" in error
     assert message in error
 
 

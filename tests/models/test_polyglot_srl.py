@@ -161,7 +161,7 @@ def test_vectors_that_cover_no_training_word_are_refused(tmp_path):
 
 
 def test_evaluating_on_another_languages_roles_says_so(tiny_run):
-    with pytest.raises(UserError, match='scored as de.*ARG1.*\'{"en": "FILE"}\''):
+    with pytest.raises(SystemExit, match='scored as de.*ARG1.*\'{"en": "FILE"}\''):
         evaluate_from_archive(tiny_run, str(sample_file("en", "dev")))
 
 

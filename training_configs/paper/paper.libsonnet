@@ -35,7 +35,7 @@ local embedders = { muse: clar.muse(), bert: clar.bert() };
   experiment(method, setting, seed)::
     local recipe = methods[sweep.oneOf('method', method, std.objectFields(methods))];
     clar.experiment(
-      data={ [language]: conll.data[language] for language in [setting.source, setting.target] },
+      data={ [language]: conll.data[language] for language in std.set([setting.source, setting.target]) },
       source=setting.source,
       target=setting.target,
       method=recipe.method,

@@ -15,7 +15,6 @@ Then each piece gets its own step size, so that no sentence depends on the other
 
 import math
 from collections.abc import Iterable
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ import numpy
 import onnx
 from more_itertools import map_reduce
 from onnx import helper, numpy_helper
+from scipy.linalg import hadamard
 
 from clar_allennlp.compat.onnx_runtime import Graph
 from clar_allennlp.inference.threads import thread_count
@@ -85,8 +85,7 @@ def _rms(matrix: numpy.ndarray, axis: int) -> numpy.ndarray:
 
 def _hadamard(size: int) -> numpy.ndarray:
     """Returns the symmetric, orthogonal Hadamard matrix whose size is that power of two."""
-    signs = reduce(numpy.kron, [[[1, 1], [1, -1]]] * int(math.log2(size)), numpy.ones((1, 1)))
-    return (signs / math.sqrt(size)).astype(numpy.float32)
+    return (hadamard(size) / math.sqrt(size)).astype(numpy.float32)
 
 
 class _Writer:

@@ -112,7 +112,8 @@ class ModelManifest:
                 own["lexicon"] = Lexicon(map(tuple, own["lexicon"]))
                 own["single_roles"] = tuple(own["single_roles"])
             sets = [LabelSet(**own) for own in fields["label_sets"]]
-            return cls(**fields | {"label_sets": sets, "rules": InputRules(**fields["rules"])})
+            fields.update(label_sets=sets, rules=InputRules(**fields["rules"]))
+            return cls(**fields)
 
 
 @dataclass
@@ -140,7 +141,8 @@ class EncoderManifest:
         """Loads the manifest of an encoder's folder."""
         with reading(folder / ENCODER_MANIFEST):
             fields = _read(folder / ENCODER_MANIFEST)
-            return cls(**fields | {"windows": Windows(**fields["windows"])})
+            fields["windows"] = Windows(**fields["windows"])
+            return cls(**fields)
 
 
 def _write(path: Path, fields: dict[str, Any]) -> None:
