@@ -27,6 +27,7 @@ _MODULES = (
     "transformers.models.bert.modeling_bert",  # loaded lazily, so else once in every run
 )
 _MAX_ERROR_CHARACTERS = 500
+_ASK_ONLY_NVML = "PYTORCH_NVML_BASED_CUDA_CHECK"
 
 
 @dataclass
@@ -81,8 +82,12 @@ def execute(
 def _prepare(packages: Sequence[str]) -> tuple[Any, int]:
     """Imports once what forked processes then share. Returns their context, and the threads."""
     # Otherwise merely asking for a GPU during an import would spoil CUDA in every fork.
-    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
-    _import(packages)
+    # A run needs the true answer, since NVML also counts a GPU whose driver is too old.
+    os.environ[_ASK_ONLY_NVML] = "1"
+    try:
+        _import(packages)
+    finally:
+        del os.environ[_ASK_ONLY_NVML]
     import torch
 
     # Windows has no fork, and macOS's system libraries don't survive one.

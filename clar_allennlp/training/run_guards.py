@@ -12,10 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
 from allennlp.commands import train as train_command
 from allennlp.common import Params
-from allennlp.common import util as common_util
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import archival
 from allennlp.training import GradientDescentTrainer
@@ -131,13 +129,7 @@ def _drop_an_interrupts_archive(finish: Callable[..., None], loop: Any, metrics:
     finish(loop, metrics)
 
 
-def _measure_only_a_used_gpu(peak_gpu_memory: Callable[[], dict[int, int]]) -> dict[int, int]:
-    """Asking would start CUDA, and so end a run on the CPU where the driver doesn't work."""
-    return peak_gpu_memory() if torch.cuda.is_initialized() else {}
-
-
 hide_deprecations()
-wrap(common_util, "peak_gpu_memory", _measure_only_a_used_gpu)
 before_building_a_run(_fit_to_this_release_and_machine)
 wrap(train_command, "train_model", _check_before_recovering)
 wrap(training_util, "create_serialization_dir", _record_data_in_a_new_folder)

@@ -175,7 +175,6 @@ def test_a_group_of_no_parameters_is_an_error_for_any_optimizer(config):
 
 def test_a_gpu_that_is_counted_but_does_not_work_is_not_trained_on(config, monkeypatch):
     monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
-    monkeypatch.setenv("PYTORCH_NVML_BASED_CUDA_CHECK", "1")  # as in a sweep: counted is available
     monkeypatch.setattr("clar_allennlp.compat.devices._gpu_fault", lambda _: "an old driver")
     assert (train(config, "stopped", recover=True) / "metrics.json").exists()
     config["trainer"]["cuda_device"] = 0
