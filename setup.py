@@ -42,7 +42,7 @@ setup(
     description="Cross-lingual semantic role labelling for AllenNLP",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    license="Apache-2.0",
+    license="Apache-2.0 AND CC-BY-SA-4.0",  # the code, and the ready model
     python_requires=">=3.10",
     packages=find_packages(include=["clar_allennlp", "clar_allennlp.*"]),
     package_data={"clar_allennlp": ["py.typed", "reports/*.html", "pretrained/*"]},

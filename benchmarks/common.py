@@ -15,7 +15,7 @@ from clar_allennlp.corpus import Sentence, read_corpus
 
 CORPORA = Path("../shared/data/corpora")
 PARALLEL = Path("../shared/data/parallel")
-LANGUAGES = {"fi": "Finnish", "es": "Spanish", "de": "German", "zh": "Chinese"}
+LANGUAGES = {"fi": "Finnish", "hr": "Croatian", "es": "Spanish", "de": "German", "zh": "Chinese"}
 MBERT = "google-bert/bert-base-multilingual-cased"
 XLMR = "FacebookAI/xlm-roberta-base"
 
@@ -28,10 +28,10 @@ def pud(language: str) -> str:
     return str(PARALLEL / f"pud.{language}.conllu.gz")
 
 
-def sweep_runs(path: str) -> list[dict[str, str]]:
-    """The rows of a sweep's `runs.csv` whose epoch was picked on dev."""
+def sweep_runs(path: str, test: str = "from words alone") -> list[dict[str, str]]:
+    """Gives the rows of a sweep's `runs.csv` for one of its tests."""
     with Path(path).open(encoding="utf-8") as file:
-        return [run for run in csv.DictReader(file) if "last epoch" not in run["test"]]
+        return [run for run in csv.DictReader(file) if run["test"] == test]
 
 
 def encode_once() -> None:

@@ -21,8 +21,8 @@ local corpora = import 'corpora.libsonnet';
       treebank: { path: train, skip_sentences: setting.size, max_sentences: 1000 },
     },
 
-  // `pretrained` is the first stage on all of English, so every run has only the second to do.
-  config(method, setting, seed, options={})::
+  // `pretrained` is the first stage on all of English, so a run has only the second to do.
+  config(method, setting, seed)::
     clar.experiment(
       data={ [setting.language]: $.target(setting) },
       source='en',
@@ -30,6 +30,7 @@ local corpora = import 'corpora.libsonnet';
       method=method,
       seed=seed,
       start_from=if method != 'monolingual' then 'pretrained',
-      clar=options,
+      // `clar_paper` has no stages, so it is given as many steps as the second stage has.
+      epochs=if method == 'clar_paper' then 8,
     ),
 }

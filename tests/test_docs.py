@@ -1,7 +1,6 @@
 """Runs the manual's snippets, with a tiny model in place of the demo's."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -15,15 +14,10 @@ from clar_allennlp.cli.main import main
 from clar_allennlp.inference.word_linker import DEFAULT_ENCODER
 from clar_allennlp.sweep.plan import read_sweep
 from tests.corpus.samples import CONLLU, UP1, UP2
+from tests.manual import ROOT, run_commands, snippets
 from tests.stand_ins import sample_file
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def snippets(page, language):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -59,12 +53,9 @@ def after_the_demo(tmp_path, tiny_run, tiny_bert, monkeypatch):
 
 @pytest.mark.parametrize("page", ["data", "prediction", "alignment", "deployment", "report"])
 def test_the_commands_of_a_page(after_the_demo, page):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = "".join(snippets(f"docs/{page}.md", "sh"))
     assert "clar " in script
-    subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", script], env=os.environ | {"PATH": path}, check=True
-    )
+    run_commands(script)
 
 
 @pytest.mark.parametrize(

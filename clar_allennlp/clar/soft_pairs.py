@@ -102,7 +102,16 @@ class SoftRows(HeadStart):
     the target head answers at once as the source head and the table would together, and nothing
     ties its labels to each other afterwards. A pair that the user gave, or that the matcher made
     against the table, is its label's only origin.
+
+    # Parameters
+
+    scale : The factor on the rows. Below 1, the head gives the same answers but is less sure of
+        them, so that the target's examples can still teach the layers beneath it.
     """
+
+    def __init__(self, scale: float = 0.3) -> None:
+        super().__init__()
+        self._scale = scale
 
     def __call__(self, pairings: list[HeadPairing], trainer: GradientDescentTrainer) -> None:
         """Overwrites the target head. The labels of several sources count as those of one."""
@@ -124,4 +133,4 @@ class SoftRows(HeadStart):
         table, origins = fit_table(answers, first.null, items, fixed)
         rows = origins @ torch.cat(list(source_rows(pairings).values())).cpu().double()
         rows[:, -1] += (origins * (table.T / origins.clamp(min=1e-30)).log()).sum(1)
-        items.head.set_rows(rows)
+        items.head.set_rows(self._scale * rows)

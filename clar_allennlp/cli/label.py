@@ -13,7 +13,11 @@ def add_parser(subparsers: Subparsers) -> None:
     """Add the command and its options."""
     summary = "label text or a corpus with a trained archive"
     parser = subparsers.add_parser("label", help=summary, description=summary)
-    parser.add_argument("archive", metavar="ARCHIVE", help="a model.tar.gz, or a run's folder")
+    parser.add_argument(
+        "archive",
+        metavar="ARCHIVE",
+        help="`pretrained`, a model.tar.gz, a run's folder or an export",
+    )
     parser.add_argument(
         "inputs",
         metavar="IN",

@@ -23,6 +23,7 @@ from clar_allennlp.compat.archives import (
 )
 from clar_allennlp.compat.weights import only_tensors
 from clar_allennlp.compat.wrapping import wrap
+from clar_allennlp.data.corpus_files import local_path
 from clar_allennlp.files import StrPath, atomic_path
 from clar_allennlp.files.archives import (
     ARCHIVE_NAME,
@@ -36,7 +37,7 @@ from clar_allennlp.files.scratch import clear_leftovers
 def archive_files(path_or_url: StrPath) -> AbstractContextManager[Path]:
     """Gives a folder with the files of an archive, of one at a URL, or of a finished run."""
     is_url = "://" in str(path_or_url)
-    return unpacked_archive(file_utils.cached_path(path_or_url) if is_url else path_or_url)
+    return unpacked_archive(local_path(str(path_or_url)) if is_url else path_or_url)
 
 
 @contextmanager

@@ -88,7 +88,11 @@ def local_path(path_or_url: str) -> str:
     """Returns the path of a file, which is downloaded first if it is a URL."""
     if "://" not in path_or_url and not Path(path_or_url).expanduser().is_file():
         raise CorpusError(path_or_url, None, f"there is no such file, seen from {Path.cwd()}")
-    return cached_path(path_or_url)
+    try:
+        return cached_path(path_or_url)
+    except Exception as error:  # each scheme has the errors of its own library
+        cause = " ".join(str(error).split())
+        raise CorpusError(path_or_url, None, f"can't be downloaded: {cause}") from None
 
 
 def corpus_files(data_path: Any, default_language: str | None) -> Iterator[tuple[str, CorpusFile]]:

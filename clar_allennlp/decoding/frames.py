@@ -79,6 +79,9 @@ def _predicates(
             if example.predicates == "verbs":
                 wanted &= probabilities[:, VERB] >= either / 2
             scores.update(zip(wanted.nonzero()[0].tolist(), either[wanted].tolist(), strict=True))
+            if example.is_foreign and example.uses_tree:  # the finder never met its verbs
+                tags = enumerate(example.columns.tags or [])
+                scores.update((word, 1.0) for word, tag in tags if tag == "VERB")
         scores.update((frame.predicate, 1.0) for frame in example.sentence.frames)
         for position in sorted(scores):
             yield Predicate.look_up(labels.lexicon, example, row, position), scores[position]

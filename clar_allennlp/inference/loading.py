@@ -68,9 +68,9 @@ def _export_on_first_use(path: Path, digest: str, entry: Path, fast: bool) -> En
 def local_archive(archive: StrPath) -> Path:
     """Returns the file or the folder that an ARCHIVE argument means. A URL is downloaded once."""
     if "://" in str(archive):
-        from allennlp.common.file_utils import cached_path
+        from clar_allennlp.data.corpus_files import local_path
 
-        archive = cached_path(archive)
+        archive = local_path(str(archive))
     return finished_archive(archive)
 
 

@@ -11,6 +11,7 @@ import _jsonnet
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.meta import META_NAME, Meta
 from allennlp.common.util import prepare_environment
 from allennlp.data import Vocabulary
 from allennlp.training import util as training_util
@@ -77,6 +78,7 @@ class AdaptingRun:
             training_util.create_serialization_dir(params, folder, recover=False, force=False)
             if (self.archive / BUNDLED_ENCODER).is_dir():
                 shutil.copytree(self.archive / BUNDLED_ENCODER, folder / BUNDLED_ENCODER)
+            Meta.new().to_file(folder / META_NAME)
             prepare_environment(params)
             loop = TrainModel.from_params(params, serialization_dir=str(folder), local_rank=0)
             loop.finish(loop.run())

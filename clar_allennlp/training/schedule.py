@@ -33,8 +33,8 @@ class Schedule(TrainerCallback):
         whose epochs are passes over all the data.
     sources : The languages that came before them, in this run or in an archive.
     warmup_epochs : The length of the first stage. None of its epochs can be the best epoch.
-    base_batches, batches_per_sentence : An epoch of the second stage has so many batches of each
-        target, plus so many for each of its sentences. More would learn a small corpus by heart.
+    batch_factor : An epoch of the second stage has batch_factor * sentences ** 0.8 batches of each
+        target. More would learn a small corpus by heart.
     max_passes : For a large target, that is cut to so many passes, but not below 300 batches.
     max_treebank_batches : A treebank gets as many batches as its language, but at most so many.
     rate_decay : Each stage raises the learning rate from 0 for `rate_ramp` steps, and then takes
@@ -49,8 +49,7 @@ class Schedule(TrainerCallback):
         targets: Optional[list[str]] = None,
         sources: Optional[list[str]] = None,
         warmup_epochs: int = 0,
-        base_batches: float = 10.0,
-        batches_per_sentence: float = 0.6,
+        batch_factor: float = 2.5,
         max_passes: float = 3.0,
         max_treebank_batches: int = 40,
         rate_decay: Optional[float] = None,
@@ -59,7 +58,7 @@ class Schedule(TrainerCallback):
         super().__init__(serialization_dir)
         self._targets, self._sources = targets or [], sources or []
         self._warmup_epochs = warmup_epochs
-        self._base_batches, self._batches_per_sentence = base_batches, batches_per_sentence
+        self._batch_factor = batch_factor
         self._max_passes, self._max_treebank_batches = max_passes, max_treebank_batches
         self._rate_decay, self._rate_ramp = rate_decay, rate_ramp
 
@@ -118,7 +117,7 @@ class Schedule(TrainerCallback):
         passes, sizes = loader.batches_in_a_pass(), loader.stream_sizes()
         batches = {
             language: min(
-                self._base_batches + self._batches_per_sentence * sizes[language],
+                self._batch_factor * sizes[language] ** 0.8,
                 max(self._max_passes * passes[language], _NEVER_CUT_BELOW),
             )
             for language in self._targets

@@ -6,7 +6,7 @@ import torch
 from clar_allennlp.clar.record import Record
 from tests.clar.two_heads import SOURCE, trainer_for
 
-SOFT = {"matcher": "soft_table", "start": "soft_rows", "transform": "identity", "weight": 0}
+SOFT = {"matcher": "soft_table", "start": {"type": "soft_rows", "scale": 1}, "weight": 0}
 ROWS = [("a", "w")] * 6 + [("a", "x")] * 2 + [("d", "z")] * 4 + [("O", "O")] * 12
 ROWS += [("b", None), ("c", None)]  # source labels that no target example meets
 
@@ -25,6 +25,11 @@ def test_labels_that_share_a_source_label_take_its_row_and_divide_its_probabilit
     for row, origin in (null, "O"), (w, "a"), (x, "a"), (z, "d"):
         torch.testing.assert_close(row, torch.tensor(SOURCE[origin]).float(), atol=0.1, rtol=0)
     assert (head.bias[1] - head.bias[2]).exp().item() == pytest.approx(6 / 2, rel=0.1)
+
+
+def test_by_default_the_rows_are_scaled_down(tmp_path):
+    (whole, _), (scaled, _) = started(tmp_path / "a"), started(tmp_path / "b", start="soft_rows")
+    torch.testing.assert_close(scaled.weight, 0.3 * whole.weight)
 
 
 def test_a_given_pair_overrules_the_table_and_needs_no_example(tmp_path):

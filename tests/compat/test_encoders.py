@@ -19,6 +19,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from clar_allennlp.compat.encoders import load_encoder, load_tokenizer
 from clar_allennlp.data.word_pieces import WordPieceIndexer
 from clar_allennlp.files import UserError
+from tests.training import command
 
 TEXT = "the teacher didn't give 12 Bücher to a well-known child"
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
@@ -165,10 +166,28 @@ def hub(tmp_path, tiny_bert):
         server.shutdown()
 
 
+def using_hub(address, home):
+    """Gives the environment of a process that asks only this hub, and has an empty cache."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
+    caches = dict.fromkeys(("HF_HOME", "ALLENNLP_CACHE_ROOT"), str(home))
+    return environment | caches | {"HF_ENDPOINT": address, "no_proxy": "*"}
+
+
+@current
+def test_an_archive_on_the_hub_labels_and_a_missing_one_is_named(tmp_path, hub, tiny_run):
+    shutil.copy(tiny_run / "model.tar.gz", tmp_path / "served")
+    options = {"input": "Sie schrieb dem Kind einen Brief.", "env": using_hub(hub[0], tmp_path)}
+    found, missing = (
+        command("clar", "label", f"hf://new/bert/{name}.tar.gz", "--language", "de", **options)
+        for name in ("model", "other")
+    )
+    assert "schreiben.01" in found.stdout, found.stderr
+    assert missing.stderr.startswith("clar label: error: hf://new/bert/other.tar.gz: can't be")
+
+
 def test_only_needed_files_are_fetched_and_a_cached_encoder_costs_no_request(tmp_path, hub):
     address, requests = hub
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
-    environment |= {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "home"), "no_proxy": "*"}
+    environment = using_hub(address, tmp_path / "home")
 
     def fetch(weights):
         code = "import sys; from clar_allennlp.compat.hub import encoder_folder; "

@@ -36,7 +36,7 @@ def _brief_runs():
 
     def brief(run, corpus):
         config = build(run, corpus)
-        callback(config, "schedule").update(base_batches=6, batches_per_sentence=0)
+        callback(config, "schedule").update(batch_factor=0.3)
         return config
 
     with pytest.MonkeyPatch.context() as patch:

@@ -34,9 +34,7 @@ def test_the_source_trains_first_and_each_stage_has_its_own_decay(tmp_path, tiny
     data = {"en": few("en", 48), "de": few("de", 16, treebank=sample_file("de", "dev"))}
     config = experiment(tiny_bert, data=data, method=method, batches_per_epoch=None, epochs=2)
     config["data_loader"]["min_batches_per_epoch"] = 1
-    callback(config, "schedule").update(
-        base_batches=2, batches_per_sentence=0.25, max_treebank_batches=2
-    )
+    callback(config, "schedule").update(batch_factor=6 / 16**0.8, max_treebank_batches=2)
     config["trainer"]["callbacks"].insert(0, {"type": "step_diary"})
     STEPS.clear()
     train(config, tmp_path)

@@ -2,7 +2,7 @@
 local support = import 'support/files.libsonnet';
 
 function(
-  archive='runs/demo/model.tar.gz',  // `make demo` writes this one
+  archive='pretrained',
   language='en',
   trainable=false,
   width=256,  // of the archive's word vectors
