@@ -1,7 +1,7 @@
 """
 Word links and predicate pairs against manual links. Defaults were chosen on the even sentences.
 
-    python benchmarks/alignment_accuracy.py runs/en_zh/model.tar.gz
+    python benchmarks/alignment_accuracy.py CHINESE_ARCHIVE
 """
 
 import sys
@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy
-from common import MBERT, PARALLEL, XLMR, encode_once, pud
+from common import MBERT, PARALLEL, XLMR, pud
 from tabulate import tabulate
 
 from clar_allennlp.alignment.gold import WordLinkScore
@@ -118,11 +118,11 @@ def predicate_pairs(labeller, mbert, folder):
 
 
 if __name__ == "__main__":
-    encode_once()
     mbert = WordLinker.load(MBERT)
     rows = word_links(mbert, WordLinker.load(XLMR))
     print(tabulate(rows, ["AER", *PARTS], "github", floatfmt=".1f"))
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = list(predicate_pairs(Labeller.load(sys.argv[1]), mbert, Path(scratch)))
+    labeller = Labeller.load(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch, labeller.engine.word_vectors.remembering():
+        rows = list(predicate_pairs(labeller, mbert, Path(scratch)))
     headers = ["VERB pairs", "P", "R", "F1", "even", "odd", "pairs", "manually linked", "skipped"]
     print(tabulate(rows, headers, "github", floatfmt=".1f"))

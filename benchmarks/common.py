@@ -34,28 +34,6 @@ def sweep_runs(path: str, test: str = "from words alone") -> list[dict[str, str]
         return [run for run in csv.DictReader(file) if run["test"] == test]
 
 
-def encode_once() -> None:
-    """Makes each torch encoder remember its sentences, for a script that times nothing."""
-    from torch.nn.functional import pad
-    from torch.nn.utils.rnn import pad_sequence
-
-    from clar_allennlp.modules.word_encoder import WordEncoder
-
-    known, forward = {}, WordEncoder.forward
-
-    def remembering(self, ids, counts):
-        settings, keys = self.settings(), []
-        for own_ids, own_counts in zip(ids.tolist(), counts.tolist(), strict=True):
-            keys.append((settings, (*own_ids[: sum(own_counts)],), (*filter(None, own_counts),)))
-        if new := [row for row, key in enumerate(keys) if key not in known]:
-            for row, words in zip(new, forward(self, ids[new], counts[new]), strict=True):
-                known[keys[row]] = words[: len(keys[row][2])].clone()
-        vectors = pad_sequence([known[key] for key in keys], batch_first=True)
-        return pad(vectors, (0, 0, 0, counts.size(1) - vectors.size(1)))
-
-    WordEncoder.forward = remembering
-
-
 def cpu_name() -> str:
     """Names the CPU, with the instructions that decide the speed."""
     fields = dict(

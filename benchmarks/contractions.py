@@ -1,8 +1,7 @@
 """
 Measures what it costs that raw text keeps `zum` whole, where the training corpus has `zu dem`.
 
-    allennlp train benchmarks/de_alone.jsonnet -s runs/de --include-package clar_allennlp
-    python benchmarks/contractions.py runs/de/model.tar.gz
+    python benchmarks/contractions.py GERMAN_ARCHIVE
 
 The German dev set is labelled from its words alone, as it is and with its contractions put back.
 """

@@ -1,7 +1,7 @@
 """
-Scores `clar label` on the English and Spanish dev sets, from less and less input.
+Scores `clar label` on the dev set of each of an archive's languages, from less and less input.
 
-    python benchmarks/labelling_accuracy.py runs/en_es/model.tar.gz
+    python benchmarks/labelling_accuracy.py ARCHIVE [LANGUAGE ...]
 """
 
 import re
@@ -9,9 +9,10 @@ import sys
 from collections import Counter
 
 from common import sentences
+from inputs import INPUTS
 from tabulate import tabulate
 
-from clar_allennlp.corpus import Argument, Frame, sentence_from_json, sentence_to_json
+from clar_allennlp.corpus import Argument, Frame, sentence_from_json
 from clar_allennlp.decoding.spans import add_spans
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.scoring import Scorer
@@ -26,12 +27,8 @@ def score(name, gold, system):
     ROWS.append([name, *(100 * tally.f1 for tally in scorer.totals.values())])
 
 
-def label(labeller, language, corpus, *keys):
-    records = []
-    for sentence in corpus:
-        record = sentence_to_json(sentence) | {"predicates": [f.predicate for f in sentence.frames]}
-        records.append({key: record.get(key) for key in ("words", *keys)})
-    return [sentence_from_json(answer).frames for answer in labeller.label(records, language)]
+def label(labeller, language, inputs):
+    return [sentence_from_json(answer).frames for answer in labeller.label(inputs, language)]
 
 
 def rolesets_by_novelty(language, gold, system):
@@ -85,18 +82,27 @@ def span_accuracy(gold, system):
     return counts[True] / counts.total()
 
 
-if __name__ == "__main__":
-    labeller, fast = Labeller.load(sys.argv[1]), Labeller.load(sys.argv[1], fast=True)
-    english, spanish = sentences("en"), sentences("es", 400)
-    for language, corpus in (("en", english), ("es", spanish)):
-        given = corpus, "predicates", "lemmas"
-        score(f"{language}: predicates and lemmas", corpus, label(labeller, language, *given))
-        score(f"{language}: the same, --fast", corpus, label(fast, language, *given))
-        found = label(labeller, language, corpus)
-        score(f"{language}: words alone", corpus, found)
+def score_language(labeller, fast, language):
+    corpus = sentences(language)
+    for name in "trees", "a tenth changed", "words":
+        found = label(labeller, language, map(INPUTS[name], corpus))
+        score(f"{language}: predicates and lemmas, {name}", corpus, found)
+    found = label(fast, language, map(INPUTS["words"], corpus))
+    score(f"{language}: the same, --fast", corpus, found)
+    found = label(labeller, language, (sentence.words for sentence in corpus))
+    score(f"{language}: no predicates or lemmas", corpus, found)
+    if language in ("en", "es"):  # of which the archive has seen all the training sentences
         rolesets_by_novelty(language, corpus, found)
         print(f"{language}: {span_accuracy(corpus, found):.1%} of spans equal the gold tree's")
-    texts, converters = zip(*(from_ordinary_spanish(labeller, s) for s in spanish), strict=True)
-    answers = labeller.label(texts, "es")
-    score("es: ordinary text", spanish, [to(a) for to, a in zip(converters, answers, strict=True)])
+    if language == "es":
+        texts, converters = zip(*(from_ordinary_spanish(labeller, s) for s in corpus), strict=True)
+        answers = zip(converters, labeller.label(texts, "es"), strict=True)
+        score("es: ordinary text", corpus, [convert(answer) for convert, answer in answers])
+
+
+if __name__ == "__main__":
+    labeller, fast = Labeller.load(sys.argv[1]), Labeller.load(sys.argv[1], fast=True)
+    for language in sys.argv[2:] or labeller.languages:
+        with labeller.engine.word_vectors.remembering():
+            score_language(labeller, fast, language)
     print(tabulate(ROWS, ["F1", *Scorer().totals], "github", floatfmt=".2f"))

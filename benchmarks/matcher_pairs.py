@@ -12,7 +12,7 @@ from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
-from common import LANGUAGES, encode_once, pud, sentences, sweep_runs
+from common import pud, sentences, sweep_runs
 from more_itertools import map_reduce
 from tabulate import tabulate
 
@@ -20,7 +20,10 @@ from clar_allennlp.bitext.aligning import align
 from clar_allennlp.clar.heads import Head
 from clar_allennlp.clar.matchers import AlignmentMatcher
 from clar_allennlp.clar.record import Record
+from clar_allennlp.inference.labeller import Labeller
 
+NAMED_LIKE_ENGLISH = "fi", "es", "de", "zh"
+SENTENCES = 50
 SYNONYMS = {"FIN": "PRP", "PNC": "PRP", "ATR": "PRD"}
 
 
@@ -41,14 +44,13 @@ def recorded_pairs(run, language):
 def aligned_pairs(run, language):
     """The run labels the parallel text. It is one of `polyglot`, which has seen no pairs."""
     heads = []
-    for name, size in ("en", 2_500), (language, 200):
+    for name, size in ("en", None), (language, SENTENCES):
         counts = role_counts(sentences(name, size, "train"))
         heads.append(Head(name, None, list(counts), None, counts, None))
     with tempfile.TemporaryDirectory() as folder:
         table = str(Path(folder, "table.csv"))
-        align(
-            pud("en"), pud(language), archive=run["folder"], languages=["en", language], table=table
-        )
+        labeller = Labeller.load(run["folder"], fast=True)
+        align(pud("en"), pud(language), archive=labeller, languages=["en", language], table=table)
         matcher = AlignmentMatcher(table, keep="all", targets_per_source=100, max_cost=0.72)
     return {(heads[0].labels[s], heads[1].labels[t]) for s, t, _ in matcher.match(*heads, None)}
 
@@ -64,17 +66,16 @@ def quality(language, seeds):
 
 
 if __name__ == "__main__":
-    encode_once()
     groups = map_reduce(sweep_runs(sys.argv[1]), lambda run: (run["method"], run["setting"]))
     rows = []
     for matcher, method, pairs in [
         ("weights", "clar_paper", recorded_pairs),
-        ("behaviour", "clar", recorded_pairs),
+        ("soft_table", "clar", recorded_pairs),
         ("alignment", "polyglot", aligned_pairs),
     ]:
         own = {
-            name: quality(name, [pairs(run, name) for run in groups[method, f"{name} 200"]])
-            for name in LANGUAGES
+            name: quality(name, [pairs(run, name) for run in groups[method, f"{name} {SENTENCES}"]])
+            for name in NAMED_LIKE_ENGLISH
         }
         own["mean"] = [*map(fmean, zip(*own.values(), strict=True))]
         rows += [[matcher, name, *values] for name, values in own.items()]

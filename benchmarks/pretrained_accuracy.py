@@ -6,8 +6,9 @@ Scores an English model on English dev, and by the roles' names on languages tha
 
 import re
 import sys
+from dataclasses import replace
 
-from common import encode_once, sentences
+from common import sentences
 from inputs import INPUTS, score
 from tabulate import tabulate
 
@@ -34,11 +35,14 @@ def predicates_in_text(labeller, corpus, language):
         found = [owners[answer["offsets"][frame["predicate"]][0]] for frame in answer["frames"]]
         gold = {frame.predicate for frame in sentence.frames}
         tally += Tally(len(gold.intersection(found)), len(found), len(gold))
+    return rates(tally)
+
+
+def rates(tally):
     return [100 * tally.precision, 100 * tally.recall, 100 * tally.f1]
 
 
 if __name__ == "__main__":
-    encode_once()
     labeller = clar.load(sys.argv[1] if len(sys.argv) > 1 else "pretrained")
     roles, predicates = [], []
     for language in "en", "fi", "de", "zh":
@@ -53,6 +57,12 @@ if __name__ == "__main__":
                 roles.append(["en, semantic", *(100 * s.semantic.f1 for s in scores)])
                 bare = score(corpus, labeller.label(sentence.words for sentence in corpus))
                 print(f"en, semantic F1 with no predicates or lemmas: {100 * bare.semantic.f1:.1f}")
-            predicates.append([language, *predicates_in_text(labeller, corpus, language)])
+            unmarked = (replace(s, frames=[], annotated=False) for s in corpus)
+            in_treebank = score(corpus, labeller.label(unmarked, language)).predicates
+            in_text = predicates_in_text(labeller, corpus, language)
+            predicates.append([language, *in_text, *rates(in_treebank)])
     print(tabulate(roles, ["F1", *INPUTS], "github", floatfmt=".1f"), end="\n\n")
-    print(tabulate(predicates, ["raw text", "precision", "recall", "F1"], "github", floatfmt=".1f"))
+    headers = [
+        f"{where}: {rate}" for where in ("raw text", "treebank") for rate in ("P", "R", "F1")
+    ]
+    print(tabulate(predicates, ["predicates", *headers], "github", floatfmt=".1f"))

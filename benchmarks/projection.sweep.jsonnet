@@ -1,7 +1,6 @@
 // What 500 parallel sentences give. projection_files.py makes the projected files.
 local clar = import '../training_configs/clar.libsonnet';
 local sweep = import '../training_configs/sweep.libsonnet';
-local corpora = import 'corpora.libsonnet';
 local transfer = import 'transfer.libsonnet';
 
 local projected(language, labels) = 'runs/projection/%s.%s.conll09' % [language, labels];
@@ -14,22 +13,20 @@ local inEnglish =
   { ['PBArgM_' + std.asciiLower(name)]: 'ARGM-' + name for name in modifiers } +
   { PBArgM_pnc: 'ARGM-PRP', 'R-A0': 'R-ARG0', 'R-A1': 'R-ARG1', 'C-A1': 'C-ARG1' };
 
-local english = { train: corpora.file('en', 'train'), max_sentences: 2500 };
-local run(data, method, seed) = clar.experiment(data, 'en', 'other', method, seed=seed, epochs=8, batches_per_epoch=100);
-
 sweep.grid(
   methods=['without', 'with projection'],
   settings=[transfer.setting(language, size) for size in [0, 50] for language in ['fi', 'de']],
+  seeds=[1, 2],
   config=function(method, setting, seed)
     local language = setting.language;
     if setting.size > 0 then
       local more = if method == 'without' then [] else [{ path: projected(language, 'target') }];
       transfer.config('clar', setting, seed) { train_data_path+: { [language]+: more } }
-    else if method == 'without' then run({ other: english }, 'monolingual', seed)
-    else run({ en: english, other: { train: projected(language, 'source') } }, 'clar', seed),
+    else if method != 'without' then  // that is `pretrained` itself
+      clar.experiment({ [language]: { train: projected(language, 'source') } }, 'en', language, seed=seed, start_from='pretrained'),
   tests=function(setting) {
-    [name]: transfer.tests(setting)[name] + if setting.size == 0 then { language: 'other', merge: inEnglish } else {}
-    for name in std.objectFields(transfer.tests(setting))
+    'from words alone': transfer.tests(setting)['from words alone'] +
+                        if setting.size == 0 then { merge: inEnglish, max_sentences:: null } else {},
   },
   metric='arguments',
 )

@@ -1,5 +1,5 @@
 """
-From a finished transfer sweep: F1 against the number of labelled sentences.
+From a finished transfer sweep: F1 from words alone against the number of labelled sentences.
 
     python benchmarks/transfer_plot.py runs/sweeps/transfer.sweep.runs.csv PLOT.png
 """
@@ -14,9 +14,11 @@ from more_itertools import map_reduce
 
 def plot(runs, path):
     figure = Figure(figsize=(11, 3), layout="constrained")
-    for axes, (language, name) in zip(figure.subplots(1, 4), LANGUAGES.items(), strict=True):
+    for axes, (language, name) in zip(
+        figure.subplots(1, len(LANGUAGES)), LANGUAGES.items(), strict=True
+    ):
         own = [run for run in runs if run["setting"].startswith(language)]
-        for method, group in map_reduce(own, lambda run: run["method"]).items():
+        for method, group in sorted(map_reduce(own, lambda run: run["method"]).items()):
             f1 = map_reduce(group, lambda r: int(r["setting"].split()[1]), lambda r: float(r["f1"]))
             (line,) = axes.plot(list(f1), [*map(fmean, f1.values())], marker="o", label=method)
             bounds = ([*map(bound, f1.values())] for bound in (min, max))
@@ -25,7 +27,7 @@ def plot(runs, path):
         sizes = sorted({int(run["setting"].split()[1]) for run in own})
         axes.set_xticks(sizes, map(str, sizes))
         axes.minorticks_off()
-    figure.axes[0].set_ylabel("argument F1")
+    figure.axes[0].set_ylabel("argument F1, from words alone")
     figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(path, dpi=90)
 

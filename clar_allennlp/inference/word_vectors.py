@@ -40,8 +40,9 @@ class WordVectors:
     @contextmanager
     def remembering(self) -> Iterator[None]:
         """In this block, a sentence that was labelled or encoded is not encoded again."""
-        self._remembered = {}
+        outer = self._remembered  # of a block around this one
+        self._remembered = {} if outer is None else outer
         try:
             yield
         finally:
-            self._remembered = None
+            self._remembered = outer
