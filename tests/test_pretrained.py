@@ -2,14 +2,16 @@
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
 import clar_allennlp as clar
 from clar_allennlp.cli.main import main
-from clar_allennlp.compat.archives import READY_MODEL
+from clar_allennlp.compat.own_archives import READY_MODEL
 from tests.manual import ROOT, run_commands, snippets
+from tests.stand_ins import sample_file
 from tests.training import command
 
 ENGLISH, FINNISH = "The teacher bought a book yesterday.", "Opettaja osti eilen kirjan."
@@ -63,6 +65,16 @@ def test_parallel_text_needs_no_training():
     (pair,) = json.loads(Path("aligned.jsonl").read_text())["pairs"]
     assert pair["lemmas"] == ["buy", "osti"]
     assert roles(json.loads(Path("fi.jsonl").read_text()))["kirjan"] == "ARG1"
+
+
+def test_a_role_with_a_given_pair_needs_no_example():
+    corpus = clar.read_corpus(sample_file("de"))
+    core = (s for s in corpus if all(a.role[1].isdigit() for f in s.frames for a in f.arguments))
+    clar.write_corpus(islice(core, 10), "own.conllu")
+    options = {"language": "de", "output": "de.tar.gz", "pairs": {"ZEIT": "ARGM-TMP"}}
+    assert clar.adapt("pretrained", "own.conllu", **options).untaught == ["ZEIT"]
+    (answer,) = clar.load("de.tar.gz").label(["Die Lehrerin kaufte gestern ein Buch."], "de")
+    assert roles(answer) == {"Lehrerin": "A0", "gestern": "ZEIT", "Buch": "A1"}
 
 
 def test_the_readme_shows_its_real_output():

@@ -41,8 +41,9 @@ embedders {
     local files = corpora(data, sources, targets, named=if source != null then asList(source) + targets, has_archive=start_from != null);
     local schedule = scheduleOf(recipe, network, sources, targets, epochs, clar, has_archive=start_from != null);
     // The targets get their own copy of the trained layers, unless the languages must share them.
-    local shares = mix != null || embedder.parameter_groups != [] || start_from != null;
-    local apart = start_from != null && files.languages == targets || schedule.staged && std.get(network, 'source_first', false) && !shares;
+    local trainsEmbedder = embedder.parameter_groups != [] || network.features != {};
+    local hasFirstStage = schedule.staged && schedule.matching_epoch > 0 && std.get(network, 'source_first', false);
+    local apart = if start_from != null then files.languages == targets else hasFirstStage && mix == null && !trainsEmbedder;
     local adapted = if apart then targets else [];
     local pairs = if 'clar' in recipe then methods.pairsOf(clar, targets) else {};
 
@@ -70,7 +71,7 @@ embedders {
       [if files.test != {} then 'test_data_path']: files.test,
       datasets_for_vocab_creation: ['train'],
       [if start_from != null || apart || pairs != {} then 'vocabulary']:
-        { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs },
+        { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs, encoding: std.get(clar, 'encoding', 'utf-8') },
 
       data_loader: {
         type: 'polyglot',

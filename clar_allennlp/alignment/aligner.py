@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy
 from more_itertools import chunked, consume, flatten, take
 
-from clar_allennlp.alignment.assignment import Alignment, AlignmentRecord, Choice
 from clar_allennlp.alignment.counts import Counts
+from clar_allennlp.alignment.frame_pairs import Alignment, AlignmentRecord, Choice
 from clar_allennlp.alignment.model import AlignmentModel, weighted
 from clar_allennlp.alignment.overlaps import Overlaps, measure_overlaps
 from clar_allennlp.alignment.pair import SentencePair

@@ -7,7 +7,7 @@ from typing import Any
 
 from more_itertools import chunked, flatten, spy
 
-from clar_allennlp.alignment.assignment import AlignmentRecord
+from clar_allennlp.alignment.frame_pairs import AlignmentRecord
 from clar_allennlp.alignment.links import LinkFile, LinkLine, Links
 from clar_allennlp.alignment.pair import Link, SentencePair
 from clar_allennlp.alignment.settings import Settings

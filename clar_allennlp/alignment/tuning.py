@@ -2,7 +2,7 @@
 
 import numpy
 
-from clar_allennlp.alignment.assignment import Alignment
+from clar_allennlp.alignment.frame_pairs import Alignment
 from clar_allennlp.alignment.model import AlignmentModel, weighted
 from clar_allennlp.alignment.search import inverse_f
 

@@ -10,7 +10,7 @@ import numpy
 from scipy.ndimage import gaussian_filter
 from scipy.special import softmax
 
-from clar_allennlp.alignment.assignment import assign
+from clar_allennlp.alignment.frame_pairs import assign
 from clar_allennlp.alignment.pair import Link, SentencePair
 
 # Much of a vector only says which language and sentence it is from. Taking off all of the mean

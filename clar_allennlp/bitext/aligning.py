@@ -11,8 +11,8 @@ from more_itertools import flatten
 from typing_extensions import Unpack
 
 from clar_allennlp.alignment.aligner import Aligner, json_lines
-from clar_allennlp.alignment.assignment import AlignmentRecord
 from clar_allennlp.alignment.counts import Counts
+from clar_allennlp.alignment.frame_pairs import AlignmentRecord
 from clar_allennlp.alignment.gold import GoldAlignment
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.alignment.model_file import load_model

@@ -7,7 +7,7 @@ from itertools import tee
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.files import UserError
-from clar_allennlp.files.archives import unpacked_archive
+from clar_allennlp.files.unpacking import unpacked_archive
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.loading import local_archive
 from clar_allennlp.text.requests import Request

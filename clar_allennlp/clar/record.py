@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import numpy
 from numpy.lib.npyio import NpzFile
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER
 from clar_allennlp.files import StrPath, UserError, atomic_output, check_format_version
 
 FORMAT_VERSION = 2  # version 1 lacks `started`, and a link's `evidence` and `outdone`
@@ -39,6 +39,17 @@ class Record:
 
     def __post_init__(self) -> None:
         self.links = [{"evidence": {}, "outdone": [], **link} for link in self.links]
+
+    def add_earlier(self, earlier: "Record") -> None:
+        """Takes over the links of another record, except those of heads that are targets here."""
+        renewed = {link["target"] for link in self.links}
+        for index, link in enumerate(earlier.links):
+            if not renewed & {link["source"], link["target"]}:
+                for name, array in earlier.arrays.items():
+                    number, _, part = name.partition(".")
+                    if number == str(index):
+                        self.arrays[f"{len(self.links)}.{part}"] = array
+                self.links.append(link)
 
     def write(self, run: StrPath) -> None:
         """Writes the record into the folder `clar` of a run's folder."""

@@ -8,7 +8,7 @@ second guesses, which matters when a label has one or two examples.
 """
 
 from collections.abc import Mapping
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.training import GradientDescentTrainer
@@ -17,7 +17,7 @@ from clar_allennlp.clar.heads import Head
 from clar_allennlp.clar.matchers import Matcher
 from clar_allennlp.clar.observation import Items, observe
 from clar_allennlp.clar.pairing import HeadPairing
-from clar_allennlp.clar.starts import HeadStart, source_rows
+from clar_allennlp.clar.starts import HeadStart, rows_of_sources
 
 _ROUNDS = 5
 _SHARPNESS = 2  # the power on the counts, which keeps chance answers out of a label's origins
@@ -74,14 +74,12 @@ class SoftTableMatcher(Matcher):
     origin's share.
 
     The parameters are those of `Matcher`, with defaults that let every label take part, put no
-    cap on a source label's pairs, and keep a pair that has at least half of its label's origins.
+    cap on a source label's pairs, and keep them all.
     """
 
-    def __init__(
-        self, min_frequency: float = 0.0, max_cost: Optional[float] = 0.5, **kwargs: Any
-    ) -> None:
+    def __init__(self, min_frequency: float = 0.0, **kwargs: Any) -> None:
         defaults: dict[str, Any] = {"keep": "all", "targets_per_source": 1_000_000}
-        super().__init__(min_frequency=min_frequency, max_cost=max_cost, **defaults | kwargs)
+        super().__init__(min_frequency=min_frequency, **defaults | kwargs)
 
     def costs(self, source: Head, target: Head, trainer: GradientDescentTrainer) -> torch.Tensor:
         """Gives the cost of each pair, as (source labels, target labels)."""
@@ -93,7 +91,7 @@ class SoftTableMatcher(Matcher):
 @HeadStart.register("soft_rows")
 class SoftRows(HeadStart):
     """
-    Starts each target row as the mean of the source rows, weighted by the label's origins O:
+    Starts the row of each paired label as the mean of the source rows, weighted by its origins O:
 
         weights of t = Σₛ O[t, s] · (weights of s)
         bias of t    = Σₛ O[t, s] · (bias of s + log(T[s, t] / O[t, s]))
@@ -101,7 +99,7 @@ class SoftRows(HeadStart):
     The last term divides a source label's probability among the target labels that share it. So
     the target head answers at once as the source head and the table would together, and nothing
     ties its labels to each other afterwards. A pair that the user gave, or that the matcher made
-    against the table, is its label's only origin.
+    against the table, is its label's only origin. A label without a pair keeps its row.
 
     # Parameters
 
@@ -114,7 +112,7 @@ class SoftRows(HeadStart):
         self._scale = scale
 
     def __call__(self, pairings: list[HeadPairing], trainer: GradientDescentTrainer) -> None:
-        """Overwrites the target head. The labels of several sources count as those of one."""
+        """Changes the target head. The labels of several sources count as those of one."""
         first, items = pairings[0].source, observe(pairings[0].target, trainer)
         answers = torch.cat([p.source.layer(items.features).softmax(-1) for p in pairings], dim=1)
         paired: dict[int, int] = {}
@@ -131,6 +129,13 @@ class SoftRows(HeadStart):
         main_origins = fit_table(answers, first.null, items, {})[1].argmax(1).tolist()
         fixed = {t: s for t, s in paired.items() if t in given or s != main_origins[t]}
         table, origins = fit_table(answers, first.null, items, fixed)
-        rows = origins @ torch.cat(list(source_rows(pairings).values())).cpu().double()
+        rows = origins @ torch.cat(list(rows_of_sources(pairings).values())).cpu().double()
         rows[:, -1] += (origins * (table.T / origins.clamp(min=1e-30)).log()).sum(1)
-        items.head.set_rows(self._scale * rows)
+        target = items.head
+        own_rows = target.rows().cpu().double()
+        null_row = 0 if target.null is None else rows[target.null]
+        for label in [*paired, *([] if target.null is None else [target.null])]:
+            # A label with no example will learn nothing, so it keeps its whole lead over the null.
+            lead = self._scale if target.count(label) else 1
+            own_rows[label] = self._scale * null_row + lead * (rows[label] - null_row)
+        target.set_rows(own_rows)

@@ -30,7 +30,7 @@ class HeadStart(Registrable):
         """Runs after each later matching. By default, the head keeps what it has learnt since."""
 
 
-def source_rows(pairings: list[HeadPairing]) -> dict[Head, torch.Tensor]:
+def rows_of_sources(pairings: list[HeadPairing]) -> dict[Head, torch.Tensor]:
     """
     Gives each source's rows with the bias as a last column, in shape (labels, width + 1).
 
@@ -52,10 +52,10 @@ def source_rows(pairings: list[HeadPairing]) -> dict[Head, torch.Tensor]:
 def paired_rows(pairings: list[HeadPairing]) -> dict[int, torch.Tensor]:
     """
     Gives each paired target label the row of its closest source label, and the null label the
-    source's null row, in the layout of `source_rows`. Labels that share a source label divide its
-    probability by their counts, and one with no example counts as if it had one.
+    source's null row, in the layout of `rows_of_sources`. Labels that share a source label divide
+    its probability by their counts, and one with no example counts as if it had one.
     """
-    source, target, rows = pairings[0].source, pairings[0].target, source_rows(pairings)
+    source, target, rows = pairings[0].source, pairings[0].target, rows_of_sources(pairings)
     origins = {
         pair.target: (pairing.source, pair.source)
         for pairing in pairings

@@ -36,10 +36,12 @@ def run(args: argparse.Namespace) -> None:
     result = adapt(**{name: value for name, value in vars(args).items() if name != "command"})
     print(f"Paired {len(result.pairs)} role(s):\n")
     print(tabulate(result.pairs.items(), (args.language, result.source), disable_numparse=True))
+    if result.untaught:
+        print(f"\nNo sentence has {', '.join(result.untaught)}. If it should, check the spelling.")
     if result.score is not None and result.interval is not None:
         where = f"on {args.dev}" if args.dev else f"over {args.folds} folds"
         f1, (low, high) = result.score.arguments.f1, result.interval
-        print(f"\nArgument F1 {where}: {100 * f1:.1f}", end=" ")
+        print(f"\nArgument F1 {where}, with predicates given: {100 * f1:.1f}", end=" ")
         print(f"(95% interval: {100 * low:.1f} to {100 * high:.1f})\n")
         print(tally_table("role", result.score.labels))
     print(f"\nWrote {args.output}")

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def from_every_process(value: T) -> list[T]:
-    """Each process's value, by rank. All of them must call this at the same point."""
+    """Returns each process's value, by rank. All of them must call this at the same point."""
     if not is_distributed():
         return [value]
     values: list[Any] = [None] * torch.distributed.get_world_size()

@@ -1,17 +1,29 @@
-"""Reads label fields and label layers through parts that AllenNLP keeps private."""
+"""Reaches fields, indexers and layers through parts that AllenNLP keeps private."""
 
 from collections import Counter
 
 import torch
-from allennlp.data import Field, Vocabulary
+from allennlp.data import Field, TokenIndexer, Vocabulary
 from allennlp.data.fields import ListField
-from allennlp.modules import TimeDistributed
+from allennlp.modules import Embedding, TimeDistributed
 from more_itertools import collapse
 
 
 def unwrapped(layer: torch.nn.Module | None) -> torch.nn.Module | None:
     """Returns the module inside a `TimeDistributed`, and any other layer as it is."""
     return layer._module if isinstance(layer, TimeDistributed) else layer
+
+
+def keep_own_vocabulary(model: torch.nn.Module) -> None:
+    """Stops AllenNLP from fitting an inner model's embeddings to the outer model's vocabulary."""
+    for module in model.modules():
+        if isinstance(module, Embedding):
+            module._vocab_namespace = None
+
+
+def token_attribute(indexer: TokenIndexer) -> str | None:
+    """Returns the attribute of a token that an indexer reads, if it names one."""
+    return getattr(indexer, "_feature_name", None)
 
 
 def count_labels(field: Field, counts: dict[str, Counter[str]], vocab: Vocabulary) -> None:

@@ -181,6 +181,6 @@ def _default_the_run_folder(module: Any) -> Iterator[None]:
 @_around("allennlp.models.archival")
 def _notice_this_packages_archives(module: Any) -> Iterator[None]:
     yield
-    from clar_allennlp.compat.archives import watch_for_own_archives
+    from clar_allennlp.compat.own_archives import watch_for_own_archives
 
     watch_for_own_archives(module)

@@ -21,7 +21,7 @@ def ensure_callback(trainer: GradientDescentTrainer, kind: type[TrainerCallback]
 
 
 def reattach_weight_average(trainer: GradientDescentTrainer) -> None:
-    """A recovered average is on the CPU, and follows the checkpoint's copy of the parameters."""
+    """Moves a recovered average to the model's device, and makes it follow the live weights."""
     if (average := trainer._moving_average) is None:
         return
     live = dict(trainer._pytorch_model.named_parameters())

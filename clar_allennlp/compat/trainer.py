@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import signature
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ def validation_loader(trainer: GradientDescentTrainer) -> Any:
 
 
 def forget_best_epoch(trainer: GradientDescentTrainer) -> None:
-    """The next epoch becomes the best so far, and patience starts again."""
+    """Makes the next epoch the best so far, and lets patience start again."""
     trainer._metric_tracker._best_so_far = None
     trainer._metric_tracker._epochs_with_no_improvement = 0
 
@@ -96,6 +97,19 @@ def weights_to_archive(trainer: GradientDescentTrainer) -> Iterator[None]:
     finally:
         if average is not None:
             average.restore()
+
+
+def restart_weight_average(trainer: GradientDescentTrainer) -> None:
+    """Makes any `moving_average` forget all but the present weights."""
+    if (average := weight_average(trainer)) is not None:
+        for name, parameter in average._parameters:
+            average._shadows[name].copy_(parameter.detach())
+
+
+def scheduler_counts_steps(trainer: GradientDescentTrainer) -> bool:
+    """Says whether the `learning_rate_scheduler` was built for a fixed length of an epoch."""
+    scheduler = trainer._learning_rate_scheduler
+    return scheduler is not None and "num_steps_per_epoch" in signature(type(scheduler)).parameters
 
 
 def has_rate_scheduler(trainer: GradientDescentTrainer) -> bool:

@@ -55,7 +55,7 @@ def _read_frame_columns(block: Block, named: NamedColumns) -> list[Frame]:
     senses = named.get("PRED", ("_",) * len(block.lines))
     frames = columns.read_predicates(block, senses, named.get("FILLPRED", ()))
     if "ARGHEADS" in named:
-        up2.read_arguments(block, frames, named["ARGHEADS"], named.get("ARGSPANS"))
+        up2.read_heads_and_spans(block, frames, named["ARGHEADS"], named.get("ARGSPANS"))
     else:
         ignored = () if "PLEMMA" in named else columns.PREDICATE_ROLES
         columns.read_arguments(block, frames, block.columns[len(named) :], ignored)

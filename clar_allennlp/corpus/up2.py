@@ -14,7 +14,9 @@ _HEAD = re.compile(r"(.+):(\d+)")
 _SPAN = re.compile(r"(.+):(\d+)-(\d+)")
 
 
-def read_arguments(block: Block, frames: list[Frame], heads: Column, spans: Column | None) -> None:
+def read_heads_and_spans(
+    block: Block, frames: list[Frame], heads: Column, spans: Column | None
+) -> None:
     """Fill `frames` from cells such as `A0:1|A1:3` in `heads` and `A0:1-1|A1:3-4` in `spans`."""
     predicates = {frame.predicate for frame in frames}
     for word, cell in enumerate(heads):

@@ -15,7 +15,7 @@ from typing import Any
 from allennlp.common import file_utils
 from allennlp.models import archival
 
-from clar_allennlp.compat.archives import (
+from clar_allennlp.compat.own_archives import (
     EXTRAS_FOLDER,
     needs_this_package,
     open_local_files_without_a_cache,
@@ -25,13 +25,13 @@ from clar_allennlp.compat.weights import only_tensors
 from clar_allennlp.compat.wrapping import wrap
 from clar_allennlp.data.corpus_files import local_path
 from clar_allennlp.files import StrPath, atomic_path
-from clar_allennlp.files.archives import (
+from clar_allennlp.files.scratch import clear_leftovers
+from clar_allennlp.files.unpacking import (
     ARCHIVE_NAME,
     extract_archive,
     refuse_unfinished,
     unpacked_archive,
 )
-from clar_allennlp.files.scratch import clear_leftovers
 
 
 def archive_files(path_or_url: StrPath) -> AbstractContextManager[Path]:

@@ -76,6 +76,7 @@ class CorpusFile:
         cut_short = read_before and len(kept) == most
         if not (self.is_treebank or cut_short or any(sentence.frames for sentence in kept)):
             cause = f"none of the {len(kept)} annotated sentences read has a predicate"
+            cause = cause if kept else "no sentence read from it is annotated with a predicate"
             raise CorpusError(self.path, None, cause)
         has_roles = any(frame.arguments for sentence in kept for frame in sentence.frames)
         if "roles" in self.teaches and not (cut_short or has_roles):

@@ -23,6 +23,11 @@ def lexicon_namespace(language: str) -> str:
     return f"{language}_lexicon_labels"
 
 
+def untaught_namespace(language: str) -> str:
+    """Returns the namespace of the roles that a language has by a given pair, with no example."""
+    return f"{language}_untaught_labels"
+
+
 def own_namespace(language: str, shared: str) -> str:
     """Returns the namespace that stands for one of `SYNTAX` in an adapted language's trunk."""
     return f"{language}_own_{shared}"

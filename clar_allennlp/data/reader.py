@@ -9,6 +9,7 @@ from typing import Any, Optional
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import TextField
 
+from clar_allennlp.compat.fields import token_attribute
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.data.corpus_files import corpus_files, local_path
 from clar_allennlp.data.example_field import ExampleField
@@ -50,7 +51,7 @@ class PolyglotReader(DatasetReader):
         self._token_indexers = token_indexers or {"tokens": LanguageIdIndexer()}
         self.target = target
         self._notice = notice
-        needed = {getattr(i, "_feature_name", None) for i in self._token_indexers.values()}
+        needed = set(map(token_attribute, self._token_indexers.values()))
         self.rules = InputRules(gold_columns, "lemma_" in needed, "tag_" in needed)
 
     def _read(self, file_path: Any) -> Iterator[Instance]:

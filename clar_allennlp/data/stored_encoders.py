@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.compat.distributed import rank
 from clar_allennlp.compat.encoders import save_without_weights
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER
 from clar_allennlp.files import atomic_path
-from clar_allennlp.files.archives import has_finished, is_from_first_release
+from clar_allennlp.files.unpacking import has_finished, is_from_first_release
 
 BUNDLED_ENCODER = "encoder"  # the folder that `clar bundle` adds to an archive
 

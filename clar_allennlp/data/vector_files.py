@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,eE+-]*")
 def read_vectors(
     path: str, first: int, wanted: Container[str], encoding: str = "utf-8"
 ) -> Iterator[tuple[str, numpy.ndarray]]:
-    """The `first` rows, and any later row whose word in lower case is `wanted`."""
+    """Yields the `first` rows, and any later row whose word in lower case is `wanted`."""
     width = rows = 0
     for number, line in Tqdm.tqdm(read_lines(local_path(path), encoding), desc="reading vectors"):
         word, numbers = _split(line, width)

@@ -7,7 +7,7 @@ from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 
 from clar_allennlp.compat.encoders import load_tokenizer
 from clar_allennlp.data.stored_encoders import encoder_source
-from clar_allennlp.files.archives import is_from_first_release
+from clar_allennlp.files.unpacking import is_from_first_release
 from clar_allennlp.text.pieces import PieceSplitter
 
 

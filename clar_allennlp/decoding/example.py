@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.files import UserError
+from clar_allennlp.text.languages import is_same_language
 
 Lesson = Literal["roles", "senses", "predicates", "tree"]
 LESSONS: tuple[Lesson, ...] = ("roles", "senses", "predicates", "tree")
@@ -51,11 +52,7 @@ class Example:
     @property
     def is_foreign(self) -> bool:
         """Whether the text is in another language than its label set. `pt_bosque` is `pt`."""
-        text, labels = (
-            name.lower().replace("-", "_").partition("_")[0]
-            for name in (self.language, self.label_set)
-        )
-        return text != labels
+        return not is_same_language(self.language, self.label_set)
 
     def lemma(self, position: int) -> str | None:
         """Returns the lemma of a word, if the model may see one."""

@@ -101,7 +101,7 @@ def _answer(
     given_parents = given.heads or given.predicted_heads
     parents = given_parents if example.uses_tree else None
     is_bare = not (given_parents or given.lemmas or given.predicted_lemmas or given.source)
-    if labels.relations is not None and parents is None:
+    if labels.predicts_trees and parents is None:
         logits = words.parents[row, :size, :size]
         parents = likeliest_parents(logits)
         if is_bare:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clar_allennlp.files.archives import ARCHIVE_NAME
+from clar_allennlp.files.unpacking import ARCHIVE_NAME
 
 
 def fingerprint(config: Any) -> str:

@@ -4,9 +4,11 @@ import hashlib
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from clar_allennlp.files.cache import cache_directory
+from clar_allennlp.files.fingerprints import file_digest
 from clar_allennlp.files.output import atomic_output
 
 _WORTH_REMEMBERING = 32 << 20  # bytes
@@ -53,6 +55,12 @@ def remembered_digest(identity: str | None, size: int, compute: Callable[[], str
         with atomic_output(note) as file:
             file.write(digest)
     return digest
+
+
+def quick_digest(file: Path) -> str:
+    """Returns a file's SHA-256. A large file is read again only once it has changed."""
+    identity = files_identity([file])
+    return remembered_digest(identity, file.stat().st_size, partial(file_digest, file))
 
 
 def digest_files() -> list[Path]:

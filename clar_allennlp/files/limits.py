@@ -8,5 +8,5 @@ MAX_ARGUMENTS = 500  # of one predicate, in alignment
 
 
 def over_limit(limit: int, things: str) -> str:
-    """The cause to report for a sentence with more than `limit` of `things`."""
+    """Returns the cause to report for a sentence with more than `limit` of `things`."""
     return f"the sentence has more than {limit:,} {things}, which is the limit"

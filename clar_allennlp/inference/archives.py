@@ -16,7 +16,7 @@ from clar_allennlp.clar.record import Record
 from clar_allennlp.data.archive_guards import archive_files
 from clar_allennlp.data.stored_encoders import BUNDLED_ENCODER
 from clar_allennlp.files import StrPath, UserError, atomic_output
-from clar_allennlp.files.archives import damaged_archive, finished_archive, is_from_first_release
+from clar_allennlp.files.unpacking import damaged_archive, finished_archive, is_from_first_release
 from clar_allennlp.inference.exports.layout import is_export
 from clar_allennlp.models.polyglot_srl import PolyglotSrl
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder

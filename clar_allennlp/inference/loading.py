@@ -6,18 +6,21 @@ torch is imported only for a GPU, or where the cache has no export.
 
 import hashlib
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 
 from clar_allennlp.compat.devices import choose_device
 from clar_allennlp.files import StrPath, UserError
-from clar_allennlp.files.archives import finished_archive
-from clar_allennlp.files.fingerprints import file_digest
-from clar_allennlp.files.identity import files_identity, remembered_digest
+from clar_allennlp.files.identity import quick_digest
+from clar_allennlp.files.unpacking import finished_archive
 from clar_allennlp.inference.engine import Engine
 from clar_allennlp.inference.exports import store
 from clar_allennlp.inference.exports.cached import cached_engine, cached_vectors
-from clar_allennlp.inference.exports.layout import ENCODER_FOLDER, is_export
+from clar_allennlp.inference.exports.layout import (
+    ENCODER_FOLDER,
+    ENCODER_MANIFEST,
+    MODEL_MANIFEST,
+    is_export,
+)
 from clar_allennlp.inference.onnx_engine import OnnxEngine
 from clar_allennlp.inference.onnx_vectors import OnnxWordVectors
 from clar_allennlp.inference.word_vectors import WordVectors
@@ -75,12 +78,13 @@ def local_archive(archive: StrPath) -> Path:
 
 
 def archive_digest(path: Path) -> str:
-    """Returns a hash of a packed archive, or of the files directly in a model's folder."""
-    if path.is_dir():
-        digests = [archive_digest(file) for file in sorted(path.iterdir()) if file.is_file()]
-        return hashlib.sha256(" ".join(digests).encode()).hexdigest()
-    identity = files_identity([path])
-    return remembered_digest(identity, path.stat().st_size, partial(file_digest, path))
+    """Returns a hash of a packed archive, of an export, or of the files directly in a folder."""
+    if not path.is_dir():
+        return quick_digest(path)
+    files = sorted(filter(Path.is_file, path.iterdir()))
+    if is_export(path):  # its manifests hold the digests of the rest
+        files = [path / MODEL_MANIFEST, path / ENCODER_FOLDER / ENCODER_MANIFEST]
+    return hashlib.sha256(" ".join(map(quick_digest, files)).encode()).hexdigest()
 
 
 def load_word_vectors(name: str, layers: int | None, device: str | None = None) -> WordVectors:

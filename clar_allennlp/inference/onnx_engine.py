@@ -13,7 +13,12 @@ from clar_allennlp.decoding.example import Example
 from clar_allennlp.decoding.frames import label_batch
 from clar_allennlp.decoding.scores import FrameQuery, FrameScores, WordScores
 from clar_allennlp.inference.engine import example_batches
-from clar_allennlp.inference.exports.layout import ModelManifest, named_arrays, network_files
+from clar_allennlp.inference.exports.layout import (
+    ModelManifest,
+    checked,
+    named_arrays,
+    network_files,
+)
 from clar_allennlp.inference.threads import in_threads
 from clar_allennlp.inference.word_vectors import WordVectors
 
@@ -38,7 +43,7 @@ class OnnxEngine:
         self.word_vectors = vectors if manifest.is_frozen else None
         self._vectors = vectors
         self._graphs = {
-            name: [Graph(file) for file in network_files(folder, number)]
+            name: [Graph(checked(file, manifest.digests)) for file in network_files(folder, number)]
             for number, name in enumerate(self.label_sets)
         }
 

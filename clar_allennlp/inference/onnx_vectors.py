@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -41,17 +42,18 @@ class OnnxWordVectors(WordVectors):
             logger.warning("8 bits distort this encoder too much, so --fast changes nothing.")
         self._path = folder / (layout.INT8_LAYERS if fast and manifest.has_int8 else layout.LAYERS)
         self._windows = manifest.windows
+        self._checked = partial(layout.checked, digests=manifest.digests)
         with ThreadPoolExecutor(1) as pool:  # the two take about as long
-            graph = pool.submit(Graph, self._path, thread_count())
+            graph = pool.submit(lambda: Graph(self._checked(self._path), thread_count()))
             with layout.reading(folder / layout.TOKENIZER):
-                tokenizer = Tokenizer.from_file(str(folder / layout.TOKENIZER))
+                tokenizer = Tokenizer.from_file(str(self._checked(folder / layout.TOKENIZER)))
         super().__init__(PieceSplitter(tokenizer, manifest.unknown_id))
         self._on_all_threads = graph.result()
         self._on_one_thread = self._on_all_threads if thread_count() == 1 else None
         self._lock = Lock()
         with layout.reading(folder / layout.PIECE_TABLE):
             # Most of an encoder is this table, and a text needs few of its rows.
-            self._table = numpy.load(folder / layout.PIECE_TABLE, mmap_mode="r")
+            self._table = numpy.load(self._checked(folder / layout.PIECE_TABLE), mmap_mode="r")
 
     def encode(self, sentences: Sequence[Pieces]) -> list[numpy.ndarray]:
         ids = [numpy.array(sentence.ids) for sentence in sentences]
@@ -79,8 +81,8 @@ class OnnxWordVectors(WordVectors):
         return in_threads(run, batches) if own_graph else [run(batch) for batch in batches]
 
     def _graph_for_one_thread(self) -> Graph | None:
-        with self._lock, suppress(UserError):  # the cache may have been cleared since the start
-            self._on_one_thread = self._on_one_thread or Graph(self._path)
+        with self._lock, suppress(UserError):  # the files may have gone or changed since the start
+            self._on_one_thread = self._on_one_thread or Graph(self._checked(self._path))
         return self._on_one_thread
 
 

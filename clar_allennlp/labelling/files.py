@@ -1,6 +1,7 @@
 """Labels files and folders with one model. This is all that `clar label` does."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from clar_allennlp.inference.srl_bert import to_srl_bert
 from clar_allennlp.labelling.destinations import Destination, plan_destinations
 from clar_allennlp.reports.frames import format_for_terminal, write_frames_page
 from clar_allennlp.text.requests import Request, read_requests
+
+logger = logging.getLogger(__name__)
 
 
 def label_files(
@@ -63,6 +66,8 @@ def label_files(
             Path(path).stat()
 
     labeller = _open(archive, load_options, verbs_only=output_format == "srl_bert")
+    if language is None and labeller.only_language and labeller.engine.default_labels:
+        logger.warning("Text that names no language is taken to be %s.", labeller.only_language)
     language = language or labeller.only_language
     if language is not None:
         labeller.label_set(language)  # refuses a language that the model has no labels for

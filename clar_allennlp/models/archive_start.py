@@ -26,12 +26,13 @@ class ArchiveStart(FromParams):
     """
 
     def __init__(self, archive: str, adapted: Optional[list[str]] = None) -> None:
-        self._archive = archive
+        self.archive = archive
+        self.stored_languages: list[str] = []  # those that got their heads from the archive
         self._adapted = adapted or []
 
     def __call__(self, model: Any) -> None:
         """Loads the weights into the model. Rows for new relations and tags keep their start."""
-        with archive_files(self._archive) as folder, only_tensors():
+        with archive_files(self.archive) as folder, only_tensors():
             stored = torch.load(get_weights_path(folder), map_location="cpu")
         renewed = tuple(
             f"{place}.{language}_{part}."
@@ -50,6 +51,9 @@ class ArchiveStart(FromParams):
                 self._require((value[place] if may_grow else value).shape == shape, name)
                 value[place] = stored[name]
         model.load_state_dict(state)  # which checks the format, and the encoder's digest
+        self.stored_languages = [
+            name for name in model.languages if f"heads.{name}_heads.roles.weight" in stored
+        ]
         for language in self._adapted:
             model.start_language(language)
         for name, parameter in model.named_parameters() if self._adapted else []:
@@ -58,6 +62,6 @@ class ArchiveStart(FromParams):
     def _require(self, fits: bool, name: str) -> None:
         if not fits:
             raise ConfigurationError(
-                f"This model can't start from {self._archive}, since they differ in {name}. Give "
+                f"This model can't start from {self.archive}, since they differ in {name}. Give "
                 "the config the `embedder` and `architecture` that the archive was trained with."
             )

@@ -38,12 +38,15 @@ class Losses:
 
     network, labels : The label set's network, and its labels.
     sense_weight, predicate_weight : The weights of those losses, beside 1 for roles.
+    untaught_roles : Roles with no example. They are left out of training, which could only teach
+        the model never to give them.
     """
 
     network: Network
     labels: LabelSet
     sense_weight: float
     predicate_weight: float
+    untaught_roles: list[str]
 
     def __call__(
         self, examples: Sequence[Example], words: EncodedWords, scores: WordScores
@@ -60,7 +63,7 @@ class Losses:
             yield syntax.loss(scores.parents, scores.relations, parents, relations)
 
     def _relations(self, sentence: Sentence) -> list[int]:
-        names = self.labels.relations or []
+        names = self.labels.relations
         simplified = main_relation if self.labels.tags is None else shared_relation
         found = map(simplified, sentence.relations or [])
         return [names.index(name) if name in names else IGNORED for name in found]
@@ -87,7 +90,11 @@ class Losses:
             roles = _padded([self._roles(examples[row], frame) for row, frame in chunk], words.mask)
             if self.network.heads.training:
                 self.network.heads.decoder.observe(roles)
-            role_loss = cross_entropy(scores.roles.flatten(0, 1), roles.flatten(), reduction="sum")
+            logits = scores.roles.flatten(0, 1)
+            if self.untaught_roles and self.network.heads.training:
+                is_untaught = [role in self.untaught_roles for role in self.labels.roles]
+                logits = logits.masked_fill(torch.tensor(is_untaught, device=device), -torch.inf)
+            role_loss = cross_entropy(logits, roles.flatten(), reduction="sum")
             gold = [
                 self._sense(predicate, frame.sense if "senses" in examples[row].teaches else None)
                 for predicate, (row, frame) in zip(predicates, chunk, strict=True)

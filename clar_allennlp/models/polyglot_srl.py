@@ -17,7 +17,7 @@ from clar_allennlp.data import namespaces
 from clar_allennlp.decoding.example import Example
 from clar_allennlp.decoding.frames import label_batch
 from clar_allennlp.decoding.given_syntax import GivenSyntax
-from clar_allennlp.decoding.label_set import LabelSet, choose_label_set
+from clar_allennlp.decoding.label_set import NULL_ROLE, LabelSet, choose_label_set
 from clar_allennlp.decoding.scores import FrameQuery, FrameScores, WordScores
 from clar_allennlp.files import check_format_version
 from clar_allennlp.models.archive_start import ArchiveStart
@@ -110,12 +110,14 @@ class PolyglotSrl(Model):
         self.__dict__["shared_trunk"] = trunk  # or its parts would be registered twice
         self.heads, self.own_trunks = torch.nn.ModuleDict(), torch.nn.ModuleDict()
         self._labels: dict[str, LabelSet] = {}
+        self._untaught: dict[str, list[str]] = {}
         self.networks: dict[str, Network] = {}  # each joins a trunk and heads from above
         adapted = namespaces.labels_in(vocab, namespaces.ADAPTED)
         for labels in namespaces.label_sets_in(vocab):
             self.add_language(labels, own_trunk=labels.name in adapted)
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
         self._register_load_state_dict_pre_hook(_check_format_version)
+        self.initializer = initializer
         if initializer is not None:
             initializer(self)
 
@@ -132,6 +134,7 @@ class PolyglotSrl(Model):
         heads = self.heads[f"{name}_heads"] = self._layers.heads(trunk, labels)
         self.networks[name] = Network(trunk, heads)
         self._labels[name] = replace(labels, relations=relations, tags=tags)
+        self._untaught[name] = namespaces.labels_in(self.vocab, namespaces.untaught_namespace(name))
         self._score = SemanticScore({name: own.roles for name, own in self._labels.items()})
 
     def start_language(self, name: str, source: str | None = None) -> None:
@@ -140,7 +143,8 @@ class PolyglotSrl(Model):
         if network.trunk is not self.shared_trunk:
             network.trunk.start_from(self.shared_trunk)
         if source is not None:
-            network.heads.start_from(self.networks[source].heads)
+            nulls = (self._labels[own].roles.index(NULL_ROLE) for own in (name, source))
+            network.heads.start_from(self.networks[source].heads, *nulls)
 
     def _syntax_labels(self, owner: str | None) -> tuple[list[str], list[str] | None]:
         """Returns the relations and any tags of one language's own trunk, or of the shared one."""
@@ -165,13 +169,15 @@ class PolyglotSrl(Model):
         return replace(
             labels,
             finds_predicates=heads.finder is not None,
-            relations=labels.relations if syntax is not None and syntax.saw_trees else None,
+            predicts_trees=syntax is not None and bool(syntax.saw_trees),
             single_roles=tuple(heads.decoder().nonzero().flatten().tolist()),
             recall_bias=heads.decoder.recall_bias,
         )
 
     def forward(self, tokens: TextFieldTensors, examples: list[Example]) -> dict[str, Any]:
         """
+        Scores a batch, and gives its loss or its frames. It may mix label sets.
+
         # Parameters
 
         tokens : The ids of the words, from the reader's token indexers.
@@ -195,8 +201,9 @@ class PolyglotSrl(Model):
                 vectors, mask, given, torch.tensor(own[0].corpus_size)
             )
             if any(example.teaches for example in own):
-                own_losses = Losses(network, labels, *self._loss_weights)(own, words, scores)
-                losses += [len(rows) / len(examples) * loss for loss in own_losses]
+                own_losses = Losses(network, labels, *self._loss_weights, self._untaught[name])
+                share = len(rows) / len(examples)
+                losses += [share * loss for loss in own_losses(own, words, scores)]
             if not self.training:
                 answers.update(zip(rows, self._label(name, own, words, scores), strict=True))
 
@@ -209,7 +216,7 @@ class PolyglotSrl(Model):
         return outputs
 
     def _labels_named(self, name: str) -> LabelSet:
-        return choose_label_set(self._labels, name, None, None)
+        return choose_label_set(self._labels, name, None, None, exactly=True)
 
     @torch.no_grad()
     def _label(

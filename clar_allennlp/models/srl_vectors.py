@@ -11,16 +11,18 @@ from typing import Any, Optional
 import torch
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
 from allennlp.data import DatasetReader, Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from allennlp.models.archival import load_archive
-from allennlp.modules import Embedding, TokenEmbedder
+from allennlp.modules import TokenEmbedder
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.compat.distributed import rank
+from clar_allennlp.compat.fields import keep_own_vocabulary
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER
 from clar_allennlp.corpus import Sentence
 from clar_allennlp.data.archive_guards import archive_files
-from clar_allennlp.data.namespaces import role_namespace
+from clar_allennlp.data.namespaces import label_sets_in
 from clar_allennlp.data.reader import PolyglotReader
 from clar_allennlp.files import atomic_path
 from clar_allennlp.modules.transformer_embedder import TransformerWordEmbedder
@@ -50,14 +52,16 @@ class SrlIndexer(TokenIndexer):
             self._vocab = Vocabulary.from_files(Path(folder, "vocabulary"))
         if not isinstance(self._reader, PolyglotReader):
             raise ConfigurationError(f"{archive} is no polyglot_srl archive.")
-        if role_namespace(language) not in self._vocab.get_namespaces():
+        languages = [labels.name for labels in label_sets_in(self._vocab)]
+        if language not in languages:
             raise ConfigurationError(f"{archive} was not trained on the language {language!r}.")
+        self._language_number = languages.index(language)
 
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
         """The outer model's vocabulary needs nothing."""
 
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
-        """Returns a mask, and the output of the archive's indexers under `indexer/key`."""
+        """Returns a mask, the language, and what the archive's indexers give, as `indexer/key`."""
         lemmas, tags = _column(tokens, "lemma_"), _column(tokens, "tag_")
         words = [token.ensure_text() for token in tokens]
         sentence = Sentence(
@@ -68,7 +72,8 @@ class SrlIndexer(TokenIndexer):
         field: Any = instance["tokens"]
         # Only to be echoed: `basic_classifier` fails without ids under this name.
         ids = [vocabulary.get_token_index(word) for word in words]
-        return {"mask": [True] * len(words), "token_ids": ids} | {
+        languages = [self._language_number] * len(words)
+        return {"mask": [True] * len(words), "token_ids": ids, "languages": languages} | {
             f"{name}/{key}": values
             for name, indexer in field.token_indexers.items()
             for key, values in indexer.tokens_to_indices(field.tokens, self._vocab).items()
@@ -98,14 +103,14 @@ class SrlEmbedder(TokenEmbedder):
         self._trainable = trainable
         with _opened(archive, serialization_dir) as folder:
             self.srl: Any = load_archive(folder).model.eval()
-        for module in self.srl.modules():
-            if isinstance(module, Embedding):
-                module._vocab_namespace = None  # or loading fits it to the outer vocabulary
+        keep_own_vocabulary(self.srl)
         # One word shows the width, and which parameters lie on the way to the vectors.
         indexer = SrlIndexer(archive, self.srl.languages[0], serialization_dir)
         word = indexer.tokens_to_indices([Token("a", lemma_="a", tag_="X")], Vocabulary())
+        count = len(self.srl.languages)
+        batch = {key: torch.tensor([values] * count) for key, values in word.items()}
         with torch.enable_grad():
-            vectors = self(**{key: torch.tensor([values]) for key, values in word.items()})
+            vectors = self(**batch | {"languages": torch.arange(count)[:, None]})
             if trainable and vectors.requires_grad:
                 vectors.sum().backward()
         self._width = vectors.size(-1)
@@ -118,13 +123,20 @@ class SrlEmbedder(TokenEmbedder):
         return self._width
 
     def forward(
-        self, mask: torch.Tensor, token_ids: torch.Tensor, **indexed: torch.Tensor
+        self,
+        mask: torch.Tensor,
+        token_ids: torch.Tensor,
+        languages: torch.Tensor,
+        **indexed: torch.Tensor,
     ) -> torch.Tensor:
         """
+        Runs the archive's embedder, and the trunk of each sentence's language.
+
         # Parameters
 
         mask : (sentences, words), false for padding.
         token_ids : (sentences, words), the ids in the outer vocabulary, which are not used.
+        languages : (sentences, words), the number of each word's language in the archive.
         indexed : The tensors of the archive's own indexers, each named `indexer/key`.
 
         # Returns
@@ -135,8 +147,14 @@ class SrlEmbedder(TokenEmbedder):
         for path, tensor in indexed.items():
             name, _, key = path.rpartition("/")
             tokens[name][key] = tensor
-        words, _ = self.srl.shared_trunk(self.srl.embedder(tokens), mask)
-        return words.vectors * mask.unsqueeze(-1)
+        vectors = self.srl.embedder(tokens)
+        trunks = [self.srl.networks[name].trunk for name in self.srl.languages]
+        numbers = languages[:, :1, None]
+        # DDP needs a gradient for each trunk that can be trained.
+        run = range(len(trunks)) if is_distributed() else numbers.unique().tolist()
+        return (
+            sum(trunks[n](vectors, mask)[0].vectors * (numbers == n) for n in run) * mask[..., None]
+        )
 
     def train(self, mode: bool = True) -> "SrlEmbedder":
         """Sets the mode as any module does, but a model that isn't trainable gets no dropout."""

@@ -6,6 +6,7 @@ from clar_allennlp.modules.predicate_finder import PredicateFinder
 from clar_allennlp.modules.role_decoders import RoleDecoder
 from clar_allennlp.modules.sense_head import SenseHead
 
+_START_SCALE = 0.3  # on the role rows that a target starts from, so that it is not yet sure
 _LEMMA_DROPOUT = 0.25  # so that the model also learns to do without a known lemma
 
 
@@ -39,8 +40,18 @@ class LanguageHeads(torch.nn.Module):
         self.lemmas = lemmas
 
     @torch.no_grad()
-    def start_from(self, source: "LanguageHeads") -> None:
-        """Copies what needs no labels in common: the finder, and an unseen lemma's vector."""
+    def start_from(self, source: "LanguageHeads", null: int, source_null: int) -> None:
+        """
+        Copies all that needs no pairs of labels: the finder, an unseen lemma's vector, and what
+        tells an argument from any other word. For that, the row `null` of the role head starts
+        from the source's row `source_null`, and each other row from the mean of its roles' rows.
+        """
+        shares = source.decoder.frequencies().to(source.roles.weight)
+        shares[source_null] = 0
+        shares /= shares.sum().clamp(min=1)
+        for own, theirs in zip(self.roles.parameters(), source.roles.parameters(), strict=True):
+            own[:] = _START_SCALE * shares @ theirs
+            own[null] = _START_SCALE * theirs[source_null]
         if self.finder is not None and source.finder is not None:
             self.finder.load_state_dict(source.finder.state_dict())
         if self.lemmas is not None and source.lemmas is not None:

@@ -23,6 +23,10 @@ class RoleDecoder(torch.nn.Module, Registrable):
     def observe(self, gold: torch.Tensor) -> None:
         """Sees a training batch's labels as (frames, words), negative where there is none."""
 
+    def frequencies(self) -> torch.Tensor:
+        """Says how common each label was in training, as (labels,). This class has not counted."""
+        return torch.ones(self._labels)
+
     def forward(self) -> torch.Tensor:
         """Returns a flag for each label, as (labels,): true if a frame gets it at most once."""
         return torch.zeros(self._labels, dtype=torch.bool)
@@ -57,6 +61,9 @@ class ConstrainedDecoder(RoleDecoder):
         counts = gold.new_zeros(len(gold), self._labels)
         counts.scatter_add_(1, gold.clamp(min=0), (gold >= 0).long())
         self.frames_with += torch.stack([(counts >= 1).sum(0), (counts >= 2).sum(0)])
+
+    def frequencies(self) -> torch.Tensor:
+        return self.frames_with[0].float()
 
     def forward(self) -> torch.Tensor:
         return self.frames_with[1] < self._repeat_share * self.frames_with[0]

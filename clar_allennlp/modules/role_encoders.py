@@ -40,6 +40,8 @@ class RoleEncoder(torch.nn.Module, Registrable):
         lemmas: torch.Tensor | None,
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """
+        Encodes the words of each predicate's sentence, as seen from that predicate.
+
         # Parameters
 
         words : A batch of encoded sentences.

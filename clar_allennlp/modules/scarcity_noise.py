@@ -25,6 +25,8 @@ class ScarcityNoise(torch.nn.Module, Registrable):
         self, vectors: torch.Tensor, mask: torch.Tensor, corpus_size: torch.Tensor
     ) -> torch.Tensor:
         """
+        Adds the noise, if the language has few sentences.
+
         # Parameters
 
         vectors : (sentences, words, width), all in one language.

@@ -29,6 +29,8 @@ class SenseHead(torch.nn.Module):
         self, predicates: torch.Tensor, senses: torch.Tensor, endings: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """
+        Scores each predicate's possible senses, and all the endings.
+
         # Parameters
 
         predicates : (frames, input_dim), the predicates' vectors.

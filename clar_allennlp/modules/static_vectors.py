@@ -9,8 +9,8 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.modules import TokenEmbedder
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
 from clar_allennlp.compat.distributed import rank
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER
 from clar_allennlp.data.language_ids import vocabulary_key
 from clar_allennlp.data.vector_files import read_vectors
 from clar_allennlp.files import CorpusError, atomic_output

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from clar_allennlp.compat.onednn import has_quick_bf16
 from clar_allennlp.data.feature_cache import FeatureCache
 from clar_allennlp.data.stored_encoders import encoder_source, keep_for_the_archive
-from clar_allennlp.files.archives import is_from_first_release
+from clar_allennlp.files.unpacking import is_from_first_release
 from clar_allennlp.modules.word_encoder import WordEncoder
 from clar_allennlp.text.pieces import Pieces
 from clar_allennlp.text.similar_lengths import similar_lengths

@@ -65,6 +65,8 @@ class TreeInput(torch.nn.Module, FromParams):
         given: GivenSyntax,
     ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """
+        Joins the two trees, and adds what they say to the words.
+
         # Parameters
 
         words : (sentences, words, input_dim), from the sentence encoder.

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 from more_itertools import duplicates_everseen, take
 
-from clar_allennlp.alignment.assignment import AlignmentRecord
 from clar_allennlp.alignment.counts import Counts
+from clar_allennlp.alignment.frame_pairs import AlignmentRecord
 from clar_allennlp.alignment.links import format_links
 from clar_allennlp.alignment.model import AlignmentModel
 from clar_allennlp.alignment.model_file import model_lines

@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 
 import numpy
 
-from clar_allennlp.alignment.assignment import AlignmentRecord
+from clar_allennlp.alignment.frame_pairs import AlignmentRecord
 from clar_allennlp.alignment.pair import SentencePair, tree_of, word_sets
 from clar_allennlp.alignment.tables import LabelTable
 from clar_allennlp.corpus import Sentence

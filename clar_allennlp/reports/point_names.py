@@ -20,7 +20,11 @@ _DOT = 4  # half the side of the box that a dot keeps free
 def name_points(
     axes: "Axes", points: numpy.ndarray, names: Sequence[str], colours: Sequence[str]
 ) -> None:
-    """`points` is (names, 2). The axes come from `new_axes`, and have their final limits."""
+    """
+    Writes each name beside its point, where it covers least.
+
+    `points` is (names, 2). The axes come from `new_axes`, and have their final limits.
+    """
     dots = axes.transData.transform(points)
     taken = [numpy.concatenate([dot - _DOT, dot + _DOT]) for dot in dots]
     for point, dot, name, colour in zip(points, dots, names, colours, strict=True):

@@ -78,9 +78,11 @@ class Run:
         return f"{self.method}, {self.setting}, seed {self.seed}"
 
     def knows(self, language: str) -> bool:
-        """Says whether the run trains on the language, and so can be scored in it."""
+        """Says whether the run, or its first stage in an archive, trains on the language."""
         data = self.config.get("train_data_path")
-        return not isinstance(data, dict) or language in data
+        callbacks = self.config.get("trainer", {}).get("callbacks") or []
+        sources = [name for c in callbacks if isinstance(c, dict) for name in c.get("sources", [])]
+        return not isinstance(data, dict) or language in [*data, *sources]
 
 
 @dataclass

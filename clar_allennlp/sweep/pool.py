@@ -40,7 +40,7 @@ class Outcome:
 
 
 def unfinished(sweep: Sweep, runs_folder: Path) -> list[Run]:
-    """One run for each distinct config, with the evaluations of all that share it."""
+    """Returns one run for each distinct config, with the evaluations of all that share it."""
     runs = []
     for same in map_reduce(sweep.runs, lambda run: run.key).values():
         run = copy(same[0])

@@ -6,6 +6,17 @@ from functools import lru_cache
 _NORWEGIAN = ("no", "nn")
 
 
+def is_same_language(one: str, other: str) -> bool:
+    """Say whether two names mean one language, as `de`, `deu` and `de_gsd` do."""
+    if _first_part(one) == _first_part(other):
+        return True
+    return language_code(one) == language_code(other) != "und"
+
+
+def _first_part(name: str) -> str:
+    return re.split("[-_]", name.lower())[0]
+
+
 @lru_cache
 def language_code(name: str) -> str:
     """
@@ -14,7 +25,7 @@ def language_code(name: str) -> str:
     """
     from langcodes import standardize_tag
 
-    first_part = re.split("[-_]", name.lower())[0]
+    first_part = _first_part(name)
     if not re.fullmatch("[a-z]{2,3}", first_part):
         return "und"
     code = standardize_tag(first_part, macro=True).partition("-")[0]

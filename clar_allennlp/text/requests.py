@@ -171,7 +171,7 @@ def _parse_records(
 def _parse_text(
     path: StrPath, lines: Lines, language: str, input_format: str, on_error: ErrorHandler | None
 ) -> Iterator[Request]:
-    from clar_allennlp.text.wrapping import unwrap
+    from clar_allennlp.text.line_breaks import unwrap
 
     for group in unwrap(lines) if input_format == "text" else ([line] for line in lines):
         text = "\n".join(line for _, line in group)

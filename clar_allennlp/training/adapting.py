@@ -1,7 +1,7 @@
 """Adds a language to a trained archive, from a few labelled sentences in the user's own roles."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,12 +31,14 @@ class Adaptation:
 
     source : The archive's label set that the new roles were paired with.
     pairs : The source's role for each of the user's roles that has a pair.
+    untaught : The roles of the user's own pairs that no sentence has.
     score : The scores on `dev`, or over the held-out folds, with predicates given; else None.
     interval : The 95% bootstrap interval of that argument F1, over the sentences.
     """
 
     source: str
     pairs: dict[str, str]
+    untaught: list[str] = field(default_factory=list)
     score: Scorer | None = None
     interval: tuple[float, float] | None = None
 
@@ -72,7 +74,7 @@ def adapt(
     dev : Labelled sentences that pick the best epoch, and are scored.
     folds : In place of `dev`, scores `train` by cross-validation with so many more trainings.
     pairs : The pairs that the user knows, from her role to the source's, or a file of them.
-    labels : The archive's label set to pair with. By default, that of its largest corpus.
+    labels : The archive's label set to pair with. By default, the one with most predicates.
     encoding : The encoding of the files.
     device : "cpu" or "cuda:N". By default, a GPU if one works.
     seed : The seed of training.
@@ -86,9 +88,10 @@ def adapt(
         raise UserError("`clar adapt` reads its files more than once, so not from standard input")
     corpus = {key: str(path) for key, path in files.items() if path} | {"encoding": encoding}
     sentences = [s for s in read_corpus(train, encoding=encoding) if s.annotated]
-    if folds is not None and folds > sum(bool(s.frames) for s in sentences):
-        raise UserError(f"{train} has too few sentences with a predicate for {folds} folds")
+    if folds is not None and folds > sum(any(f.arguments for f in s.frames) for s in sentences):
+        raise UserError(f"{train} has too few sentences with an argument for {folds} folds")
     known = read_label_pairs(pairs, encoding=encoding) if pairs else {}
+    given = known if isinstance(pairs, Mapping | None) else str(pairs)  # so errors name its lines
     inputs = [archive, *files.values(), None if isinstance(pairs, Mapping) else pairs]
 
     from allennlp.models import archival
@@ -103,15 +106,16 @@ def adapt(
         archive_files(archive) as unpacked,
         scratch_folder() as scratch,
     ):
-        run = AdaptingRun(unpacked, language, labels, known, choose_device(device), seed)
+        run = AdaptingRun(unpacked, language, labels, given, choose_device(device), seed)
         if folds is not None and run.shared_trunk_saw_language:
             raise UserError(
                 f"{archive} was trained on {language}, so --folds would score sentences that it "
                 "may have seen: use --dev, or adapt an archive without the language"
             )
         labeller = run.train(corpus, scratch / "run")
-        result = Adaptation(str(run.source), _found_pairs(scratch / "run"))
-        _keep_earlier_pairs(unpacked, scratch / "run", language)
+        result = Adaptation(str(run.source), _found_pairs(scratch / "run", language))
+        taught = {a.role for s in sentences for frame in s.frames for a in frame.arguments}
+        result.untaught = [role for role in known if role not in taught]
         if dev is not None:
             _add_score(
                 result, beside_gold(labeller, language, {"path": str(dev), "encoding": encoding})
@@ -124,32 +128,15 @@ def adapt(
     return result
 
 
-def _found_pairs(run: Path) -> dict[str, str]:
+def _found_pairs(run: Path, language: str) -> dict[str, str]:
     from clar_allennlp.clar.record import Record
 
     record = Record.read(run)
-    pairs = [pair for link in (record.links if record else []) for pair in link["pairs"]]
+    links = [link for link in (record.links if record else []) if link["target"] == language]
     found: dict[str, str] = {}
-    for pair in pairs:  # a role's closest pair comes first
+    for pair in (pair for link in links for pair in link["pairs"]):  # the closest comes first
         found.setdefault(pair["target"], pair["source"])
     return found
-
-
-def _keep_earlier_pairs(archive: Path, run: Path, language: str) -> None:
-    """Adds the other languages' pairs to the run's record, where `clar project` looks for them."""
-    from clar_allennlp.clar.record import Record
-
-    earlier, record = Record.read(archive), Record.read(run)
-    if earlier is None or record is None:
-        return
-    for index, link in enumerate(earlier.links):
-        if language not in (link["source"], link["target"]):
-            for name, array in earlier.arrays.items():
-                number, _, part = name.partition(".")
-                if number == str(index):
-                    record.arrays[f"{len(record.links)}.{part}"] = array
-            record.links.append(link)
-    record.write(run)
 
 
 def _cross_validated(
@@ -158,8 +145,8 @@ def _cross_validated(
     """Labels each sentence by a model that was trained on the other folds."""
     from clar_allennlp.inference.beside_gold import beside_gold
 
-    # Dealt in turn, so that each fold gets its share of the sentences that have a predicate.
-    dealt = sorted(sentences, key=lambda sentence: not sentence.frames)
+    # Dealt in turn, so that each fold gets its share of the sentences that have an argument.
+    dealt = sorted(sentences, key=lambda s: not any(frame.arguments for frame in s.frames))
     for fold in tqdm(range(folds), desc="folds", disable=None):
         train, held_out = (scratch / f"{name}-{fold}.jsonl" for name in ("train", "held-out"))
         write_corpus((s for index, s in enumerate(dealt) if index % folds != fold), train)

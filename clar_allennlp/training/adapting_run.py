@@ -19,6 +19,7 @@ from allennlp.training import util as training_util
 import clar_allennlp.training.parts  # noqa: F401
 from clar_allennlp.data import namespaces
 from clar_allennlp.data.stored_encoders import BUNDLED_ENCODER
+from clar_allennlp.data.vocabulary import refuse_word_tables
 from clar_allennlp.files import UserError
 from clar_allennlp.files.shipped import shipped_configs
 from clar_allennlp.inference.labeller import Labeller
@@ -36,7 +37,7 @@ class AdaptingRun:
     language : The language to add.
     source : The archive's label set that the new roles are paired with. By default, the one whose
         corpus had the most different predicates.
-    pairs : The pairs that the user knows, from each new role to one of the source's.
+    pairs : The pairs that the user knows, from each new role to one of the source's, or a file.
     device : "cpu" or "cuda:N".
     seed : The seed of training.
     """
@@ -44,7 +45,7 @@ class AdaptingRun:
     archive: Path
     language: str
     source: str | None
-    pairs: dict[str, str]
+    pairs: dict[str, str] | str
     device: str
     seed: int
 
@@ -54,6 +55,7 @@ class AdaptingRun:
         if self._config.get("model", {}).get("type") != "polyglot_srl":
             raise UserError("only a polyglot_srl archive of `allennlp train` can be adapted")
         vocab = Vocabulary.from_files(self.archive / "vocabulary")
+        refuse_word_tables(vocab, "the archive")
         sizes = {own.name: len(own.lexicon.entries) for own in namespaces.label_sets_in(vocab)}
         for language in namespaces.labels_in(vocab, namespaces.ADAPTED):
             del sizes[language]
@@ -65,7 +67,10 @@ class AdaptingRun:
             )
         self.source = self.source or max(sizes, key=sizes.__getitem__)
         if self.source not in sizes:
-            raise UserError(f"--labels must be one of {', '.join(sizes)}, and not {self.source}")
+            raise UserError(
+                f"--labels must be one of {', '.join(sizes)}, which trained the model's shared "
+                f"layers, and not {self.source}"
+            )
 
     def train(self, corpus: dict[str, Any], folder: Path) -> Labeller:
         """
@@ -93,7 +98,9 @@ class AdaptingRun:
             "target": self.language,
             "start_from": str(self.archive),
             "seed": self.seed,
-            "clar": {"pairs": {self.language: self.pairs}} if self.pairs else {},
+            "clar": {"pairs": {self.language: self.pairs}, "encoding": corpus["encoding"]}
+            if self.pairs
+            else {},
         }
         call = ", ".join(f"{name}={json.dumps(value)}" for name, value in arguments.items())
         snippet = f"(import 'clar.libsonnet').experiment({call})"

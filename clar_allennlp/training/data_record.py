@@ -10,11 +10,11 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.file_utils import cached_path
 from allennlp.training.util import make_vocab_from_params
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER
 from clar_allennlp.files import UserError, atomic_output, check_format_version
-from clar_allennlp.files.archives import DATA_RECORD
 from clar_allennlp.files.fingerprints import data_files, file_digest, missing_files
 from clar_allennlp.files.scratch import scratch_folder
+from clar_allennlp.files.unpacking import DATA_RECORD
 from clar_allennlp.training.migration import drop_self_training
 
 FORMAT_VERSION = 1

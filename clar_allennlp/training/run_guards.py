@@ -19,14 +19,15 @@ from allennlp.models import archival
 from allennlp.training import GradientDescentTrainer
 from allennlp.training import util as training_util
 
-import clar_allennlp.data.archive_guards  # noqa: F401
-from clar_allennlp.compat.archives import needs_this_package
+from clar_allennlp.clar.record import Record
 from clar_allennlp.compat.devices import choose_device
+from clar_allennlp.compat.own_archives import needs_this_package
 from clar_allennlp.compat.recovery import ensure_callback
 from clar_allennlp.compat.train_command import before_building_a_run, hide_deprecations
 from clar_allennlp.compat.wrapping import wrap
+from clar_allennlp.data.archive_guards import archive_files
 from clar_allennlp.files import StrPath
-from clar_allennlp.files.archives import (
+from clar_allennlp.files.unpacking import (
     ARCHIVE_NAME,
     has_finished,
     is_from_first_release,
@@ -129,7 +130,20 @@ def _drop_an_interrupts_archive(finish: Callable[..., None], loop: Any, metrics:
     finish(loop, metrics)
 
 
+def _keep_earlier_pairs(finish: Callable[..., None], loop: Any, metrics: Any) -> None:
+    """A run from an archive keeps its other languages' pairs, which `clar project` needs."""
+    start = loop.model.initializer if isinstance(loop.model, PolyglotSrl) else None
+    if start is not None and (record := Record.read(loop.serialization_dir)):
+        with archive_files(start.archive) as folder:
+            earlier = Record.read(folder)
+        if earlier is not None:
+            record.add_earlier(earlier)
+            record.write(loop.serialization_dir)
+    finish(loop, metrics)
+
+
 hide_deprecations()
+wrap(train_command.TrainModel, "finish", _keep_earlier_pairs)
 before_building_a_run(_fit_to_this_release_and_machine)
 wrap(train_command, "train_model", _check_before_recovering)
 wrap(training_util, "create_serialization_dir", _record_data_in_a_new_folder)

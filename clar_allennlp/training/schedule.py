@@ -70,12 +70,14 @@ class Schedule(TrainerCallback):
         if not isinstance(loader, PolyglotDataLoader):
             raise ConfigurationError("The `schedule` callback needs the `polyglot` data loader.")
         self._check(loader.batches_in_a_pass(), epochs)
+        unplanned_length = len(loader)  # as the trainer saw it when it was built
         self._stages = [
             s for s in (range(self._warmup_epochs), range(self._warmup_epochs, epochs)) if s
         ]
         model = trainer.model
         trunks = (model.networks[target].trunk for target in self._targets)
         self._apart = bool(self._targets) and model.shared_trunk not in trunks
+        self._check_sources(model)
         if self._targets:
             plans = self._first_stage(loader), self._second_stage(loader)
             loader.follow(lambda epoch: plans[epoch >= self._warmup_epochs])
@@ -85,6 +87,12 @@ class Schedule(TrainerCallback):
             }
             internals.before_step(trainer, self._rest_other_stage)
         self._steps = [internals.steps_for(trainer, loader.batches_in(e)) for e in range(epochs)]
+        built_for = epochs * internals.steps_for(trainer, unplanned_length)
+        if internals.scheduler_counts_steps(trainer) and built_for != sum(self._steps):
+            raise ConfigurationError(
+                "This `learning_rate_scheduler` needs epochs of one length, which two stages lack. "
+                "Give `batches_per_epoch`, or leave the rate to the schedule's `rate_decay`."
+            )
         lengths = [f"{sum(self._steps[e] for e in stage):,}" for stage in self._stages]
         logger.info("The schedule has %s steps.", " and then ".join(lengths))
         epoch, step = internals.starting_position(trainer)
@@ -103,6 +111,26 @@ class Schedule(TrainerCallback):
             raise ConfigurationError(f"The schedule has no training data for {missing[0]}.")
         if self._warmup_epochs and not (self._sources and self._targets):
             raise ConfigurationError("`warmup_epochs` needs both `sources` and `targets`.")
+
+    def _check_sources(self, model: Any) -> None:
+        """Refuses a run whose targets would start from layers that their sources never trained."""
+        stored = None if model.initializer is None else model.initializer.stored_languages
+        for source in self._sources:
+            if source not in model.networks:
+                raise ConfigurationError(f"The source {source} has no data, and is in no archive.")
+            if model.networks[source].trunk is not model.shared_trunk:
+                raise ConfigurationError(
+                    f"{source} has layers of its own in the archive, so it can't be a source. "
+                    "Name the source that it was trained from."
+                )
+            starts_at_once = not self._warmup_epochs and (self._apart or stored is not None)
+            if starts_at_once and source not in (stored or []):
+                raise ConfigurationError(
+                    f"The source {source} would be untrained when the targets start from it. "
+                    "Give it a first stage with `warmup_epochs`."
+                )
+        if self._apart and any(weight.requires_grad for weight in model.embedder.parameters()):
+            raise ConfigurationError("Targets with trunks of their own can't train the embedder.")
 
     def _first_stage(self, loader: PolyglotDataLoader) -> dict[str, float]:
         """Returns the batches of each stream in an epoch: a pass over the sources."""
@@ -155,6 +183,8 @@ class Schedule(TrainerCallback):
         **kwargs: Any,
     ) -> None:
         if is_training:
+            if self._targets and (epoch, batch_number) == (self._warmup_epochs, 1):
+                internals.restart_weight_average(trainer)  # it holds the targets' random weights
             self._prepare_step(trainer, epoch, batch_number)
 
     def on_epoch(

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from more_itertools import powerset
 
 from clar_allennlp.alignment import overlaps, search
-from clar_allennlp.alignment.assignment import assign
+from clar_allennlp.alignment.frame_pairs import assign
 from clar_allennlp.alignment.pair import SentencePair
 from clar_allennlp.alignment.settings import Settings
 from clar_allennlp.corpus import Argument, Frame, Sentence

@@ -29,7 +29,8 @@ def test_labels_that_share_a_source_label_take_its_row_and_divide_its_probabilit
 
 def test_by_default_the_rows_are_scaled_down(tmp_path):
     (whole, _), (scaled, _) = started(tmp_path / "a"), started(tmp_path / "b", start="soft_rows")
-    torch.testing.assert_close(scaled.weight, 0.3 * whole.weight)
+    with_examples = [0, 1, 2, 4]
+    torch.testing.assert_close(scaled.weight[with_examples], 0.3 * whole.weight[with_examples])
 
 
 def test_a_given_pair_overrules_the_table_and_needs_no_example(tmp_path):

@@ -33,10 +33,12 @@ def tokens(archive, *arguments):
     return batch.as_tensor_dict()["tokens"]
 
 
-def same_vectors(inner, outer):
-    """Whether the classifier sees just what the SRL model makes of an English sentence."""
-    vectors = inner.model.eval().embedder(tokens(inner, "en", Sentence(TEXTS[1].split())))
-    own, _ = inner.model.networks["en"].trunk(vectors, torch.ones(vectors.shape[:2], dtype=bool))
+def same_vectors(inner, outer, language="en"):
+    """Whether the classifier sees just what the SRL model makes of a sentence."""
+    vectors = inner.model.eval().embedder(tokens(inner, language, Sentence(TEXTS[1].split())))
+    own, _ = inner.model.networks[language].trunk(
+        vectors, torch.ones(vectors.shape[:2], dtype=bool)
+    )
     seen = outer.model.eval()._text_field_embedder(tokens(outer, TEXTS[1]))
     return torch.allclose(own.vectors, seen, atol=1e-6)
 
@@ -78,6 +80,13 @@ def test_an_archive_with_word_tables_keeps_its_own_vocabulary(tmp_path):
     inner = train(config, tmp_path / "srl")
     run = train(example(inner, epochs=1), tmp_path / "run")
     assert same_vectors(load_archive(inner), load_archive(run / "model.tar.gz"))
+
+
+def test_a_target_gives_the_vectors_of_its_own_layers(tmp_path, tiny_bert):
+    inner = train(experiment(tiny_bert), tmp_path / "srl")
+    outer = load_archive(train(example(inner, epochs=1, language="de"), tmp_path / "run"))
+    assert same_vectors(load_archive(inner), outer, "de")
+    assert not same_vectors(load_archive(inner), outer, "en")
 
 
 def test_an_unknown_language_is_refused(srl_run, tmp_path):

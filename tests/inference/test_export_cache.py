@@ -12,6 +12,7 @@ import clar_allennlp
 from clar_allennlp.cli.main import main
 from clar_allennlp.files import UserError, identity
 from clar_allennlp.inference.exports import store
+from clar_allennlp.inference.exports.layout import NotExportable
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.loading import load_engine, load_word_vectors
 from clar_allennlp.inference.onnx_engine import OnnxEngine
@@ -123,11 +124,12 @@ def test_other_software_exports_again(cache, tmp_path, monkeypatch, change):
 
 
 @pytest.mark.parametrize("name", ["1.frames.onnx", "encoder_link.json", "layers.weights", "*.npy"])
-def test_a_damaged_entry_is_made_again(cache, name):
+@pytest.mark.parametrize("keeps_size", [False, True])
+def test_a_damaged_entry_is_made_again(cache, name, keeps_size):
     before = answer()
     (file,) = cache.rglob(name)
     whole = file.read_bytes()
-    file.write_bytes(whole[: len(whole) // 2])
+    file.write_bytes(whole[: len(whole) // 2].ljust(len(whole) * keeps_size, b"\0"))
     assert answer() == before
     assert file.read_bytes() == whole
 
@@ -137,6 +139,32 @@ def test_a_cache_that_cannot_be_written_leaves_the_model_on_torch(cache, caplog)
     assert isinstance(load_engine("fast.tar.gz", "cpu"), TorchEngine)
     assert "the cache can't be written" in caplog.text
     assert load_word_vectors("encoder", None, "cpu")([["She", "wrote"]])[0].shape[0] == 2
+
+
+def test_an_encoder_that_failed_to_export_is_not_tried_again(monkeypatch, caplog):
+    tries = []
+
+    def fail(*_):
+        tries.append(1)
+        raise NotExportable("of its shape")
+
+    monkeypatch.setattr("clar_allennlp.inference.exports.first_use.export_encoder", fail)
+    assert answer() == answer()
+    assert (len(tries), caplog.text.count("because of its shape")) == (1, 2)
+
+
+def test_a_loaded_model_never_takes_layers_from_a_replaced_export(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert main(["export", "fast.tar.gz", "--output", "export"]) == 0
+    many = [RECORD | {"words": RECORD["words"] * times} for times in range(1, 12)]
+    expected, labeller = Labeller.load("export").label(many), Labeller.load("export")
+    weights = Path("export/encoder/layers.weights")
+    size = weights.stat().st_size
+    weights.unlink()
+    weights.write_bytes(bytes(size))
+    assert labeller.label(many) == expected
+    with pytest.raises(UserError, match="layers.weights: .* not what was exported"):
+        Labeller.load("export")
 
 
 def test_only_the_latest_entries_are_kept(cache, monkeypatch):

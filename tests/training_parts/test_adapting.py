@@ -99,10 +99,16 @@ def test_the_command_prints_pairs_and_cross_validated_roles(tmp_path, tiny_run, 
     assert main(["adapt", *files, *options, "--labels", "en", "--folds", "2"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert ["RARE", "ARG2"] in rows
-    assert any(row[:5] == ["Argument", "F1", "over", "2", "folds:"] for row in rows)
+    assert any(row[:5] == ["Argument", "F1", "over", "2", "folds,"] for row in rows)
     own = clar.read_corpus(files[1])
     doers = sum(a.role == "DOER" for s in own for f in s.frames for a in f.arguments)
     assert [row[-1] for row in rows if row[:1] == ["DOER"]][-1] == str(doers)  # each scored once
+
+
+def test_any_name_of_a_language_finds_its_labels(adapted):
+    labeller = clar.load(adapted[0])
+    records = [labeller.label([["Sie", "schrieb"]], name)[0] for name in ("de", "deu", "DE_gsd")]
+    assert [record["frames"][0]["sense"] for record in records] == ["schreiben.01"] * 3
 
 
 def test_the_same_from_a_config(tmp_path, tiny_run, tiny_bert):

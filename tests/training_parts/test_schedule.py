@@ -14,6 +14,7 @@ from tests.stand_ins import sample_file
 from tests.training import Code, callback, experiment, train
 
 STEPS = []
+FAST = "(import 'parts/architectures.libsonnet').fast"
 
 
 @TrainerCallback.register("step_diary", exist_ok=True)
@@ -65,6 +66,83 @@ def test_the_baseline_differs_from_clar_only_by_the_callback():
     ours, baseline = (experiment(small=False, method=method) for method in ("clar", "polyglot"))
     ours["trainer"]["callbacks"].remove(callback(ours, "clar"))
     assert ours == baseline
+
+
+def test_without_pairs_clar_is_the_baseline_whose_head_knows_arguments(tmp_path, tiny_bert):
+    weights = []
+    for method in "clar", "polyglot":
+        config = experiment(tiny_bert, method=method, clar={"matcher": {"keep": 0}}, epochs=2)
+        config["trainer"]["optimizer"]["lr"] = 0
+        weights.append(torch.load(train(config, tmp_path / method) / "best.th"))
+    source, ours, baseline = (
+        own[f"heads.{language}_heads.roles.weight"]
+        for own, language in [(weights[1], "en"), (weights[0], "de"), (weights[1], "de")]
+    )
+    torch.testing.assert_close(ours, baseline)
+    null = Labeller.load(tmp_path / "clar").label_set
+    source_null, own_null = (null(language).roles.index("_") for language in ("en", "de"))
+    torch.testing.assert_close(baseline[own_null], 0.3 * source[source_null])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"epochs": 1},
+        {"clar": {"warmup_epochs": 0}},
+        {"architecture": Code(f"{FAST} {{features: {{word: {{attribute: 'text', dim: 4}}}}}}")},
+    ],
+)
+def test_the_languages_share_their_layers_where_one_would_go_untrained(options):
+    assert "vocabulary" not in experiment(**options)
+
+
+def test_the_warmup_may_be_a_share():
+    config = experiment(epochs=8, clar={"warmup_epochs": 0.5})
+    assert [callback(config, name)["warmup_epochs"] for name in ("schedule", "clar")] == [4, 4]
+
+
+def test_a_rate_scheduler_that_would_end_early_is_refused(tmp_path, tiny_bert):
+    config = experiment(tiny_bert, batches_per_epoch=None)
+    config["trainer"]["learning_rate_scheduler"] = {"type": "polynomial_decay"}
+    with pytest.raises(ConfigurationError, match="needs epochs of one length"):
+        train(config, tmp_path)
+
+
+def test_any_weight_average_forgets_the_targets_random_start(tmp_path, tiny_bert):
+    config = experiment(tiny_bert, learning_rate=1e-7)
+    config["trainer"]["moving_average"] = {"type": "exponential"}
+    weights = torch.load(train(config, tmp_path) / "best.th")
+    own, shared = (weights[f"{place}syntax.ends.weight"] for place in ("own_trunks.de_trunk.", ""))
+    torch.testing.assert_close(own, shared, atol=1e-5, rtol=0)
+
+
+@pytest.fixture(scope="module")
+def two_stages(tmp_path_factory, tiny_bert):
+    data = {"en": few("en", 3), "de": few("de", 16)}
+    return train(experiment(tiny_bert, data=data), tmp_path_factory.mktemp("two_stages"))
+
+
+@pytest.mark.parametrize(
+    ("data", "source", "target", "message"),
+    [
+        ({"xx": few("de", 8)}, "de", "xx", "de has layers of its own in the archive"),
+        ({"xx": few("de", 8)}, "es", "xx", "es has no data, and is in no archive"),
+        ({"es": few("en", 8), "xx": few("de", 8)}, "es", "xx", "es would be untrained"),
+        ({"en": few("en", 3), "de": few("de", 8)}, "en", "de", "de has layers of its own, and"),
+        ({"en": few("en", 99), "xx": few("de", 8)}, "en", "xx", "en lacks your data's roles"),
+    ],
+)
+def test_what_an_archive_could_not_learn_is_refused(
+    tmp_path, tiny_bert, two_stages, data, source, target, message
+):
+    options = {"data": data, "source": source, "target": target, "start_from": two_stages}
+    with pytest.raises(ConfigurationError, match=message):
+        train(experiment(tiny_bert, **options), tmp_path)
+
+
+def test_a_run_from_an_archive_keeps_its_pairs(tmp_path, tiny_bert, two_stages):
+    config = experiment(tiny_bert, data={"xx": few("de", 8)}, target="xx", start_from=two_stages)
+    assert [link["target"] for link in Record.read(train(config, tmp_path)).links] == ["xx", "de"]
 
 
 def test_the_papers_methods_have_one_stage():

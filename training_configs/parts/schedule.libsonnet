@@ -9,7 +9,9 @@ function(recipe, network, sources, targets, epochs, clar, has_archive)
     else if has_archive then second
     else own + second;
   local first = if has_archive then 0 else std.min(std.floor(0.75 * total + 0.5), total - 1);
-  local matching = std.get(clar, 'warmup_epochs', if staged then first else std.min(2, total - 1));
+  local warmup = std.get(clar, 'warmup_epochs', if staged then first else std.min(2, total - 1));
+  local isShare = 0 < warmup && warmup < 1;
+  local matching = if isShare then std.min(std.max(std.floor(warmup * total + 0.5), 1), total - 1) else warmup;
   {
     staged: staged,
     epochs: total,

@@ -1,5 +1,6 @@
 """Exports a Hugging Face encoder, in full precision and in 8 bits."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy
@@ -12,6 +13,7 @@ from clar_allennlp.files.scratch import scratch_folder
 from clar_allennlp.inference.exports import layout
 from clar_allennlp.inference.exports.checks import check_close, exporting
 from clar_allennlp.inference.exports.int8 import quantise
+from clar_allennlp.inference.exports.layout import NotExportable
 from clar_allennlp.inference.threads import thread_count
 from clar_allennlp.modules.word_encoder import WordEncoder
 
@@ -42,13 +44,18 @@ def export_encoder(encoder: WordEncoder, folder: Path) -> None:
             expected = encoder.piece_states(torch.from_numpy(given["ids"])).numpy()
             check_close("states", graph(given)["states"], expected)
 
+    has_int8 = False
+    with suppress(NotExportable), exporting("its 8-bit form"):
         _save(quantise(folder / layout.LAYERS, inputs(20, 22)), folder / layout.INT8_LAYERS)
         given = inputs(8, 20)
         exact = graph(given)["states"]
         error = Graph(folder / layout.INT8_LAYERS, thread_count())(given)["states"] - exact
         spread = numpy.linalg.norm(exact - exact.mean((0, 1)))
         has_int8 = bool(numpy.linalg.norm(error) <= _MOST_INT8_ERROR * spread)
-    layout.EncoderManifest(encoder.windows, encoder.tokenizer.unk_token_id, has_int8).write(folder)
+    for file in [] if has_int8 else folder.glob(f"{Path(layout.INT8_LAYERS).stem}.*"):
+        file.unlink()
+    facts = encoder.windows, encoder.tokenizer.unk_token_id, has_int8
+    layout.EncoderManifest(*facts, layout.digests_in(folder)).write(folder)
 
 
 def _piece_table(encoder: WordEncoder) -> numpy.ndarray:

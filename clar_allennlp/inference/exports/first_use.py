@@ -23,6 +23,7 @@ from clar_allennlp.modules.word_encoder import WordEncoder
 logger = logging.getLogger(__name__)
 
 _VERSIONED_PACKAGES = "allennlp", "clar_allennlp", "torch"  # an entry's name covers their code
+_FAILURE = "failure.txt"
 _WORTH_A_NOTICE = 10_000_000  # weights
 
 
@@ -98,8 +99,15 @@ def _encoder_export(encoder: WordEncoder, digest: bytes) -> tuple[Path, OnnxWord
     with store.turn_to_make(entry):
         with suppress(UserError):  # another process may have made it meanwhile
             return entry, OnnxWordVectors(entry)
+        if (entry / _FAILURE).is_file():
+            raise NotExportable((entry / _FAILURE).read_text(encoding="utf-8"))
         if sum(weight.numel() for weight in encoder.parameters()) > _WORTH_A_NOTICE:
             logger.warning("Preparing the encoder for this CPU. Later starts will be quick.")
-        with store.new_entry(entry) as folder:
-            export_encoder(encoder, folder)
+        try:
+            with store.new_entry(entry) as folder:
+                export_encoder(encoder, folder)
+        except NotExportable as error:  # it would fail as slowly at every start
+            with store.new_entry(entry) as folder:
+                (folder / _FAILURE).write_text(str(error), encoding="utf-8")
+            raise
         return entry, OnnxWordVectors(entry)

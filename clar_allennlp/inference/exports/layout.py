@@ -25,6 +25,8 @@ from clar_allennlp.decoding.example import InputRules
 from clar_allennlp.decoding.label_set import LabelSet
 from clar_allennlp.decoding.lexicon import Lexicon
 from clar_allennlp.files import StrPath, UserError, check_format_version
+from clar_allennlp.files.fingerprints import file_digest
+from clar_allennlp.files.identity import quick_digest
 from clar_allennlp.text.windows import Windows
 
 FORMAT_VERSION = 1
@@ -76,6 +78,20 @@ def reading(path: Path) -> Iterator[None]:
         raise UserError(f"{path}: this file of the export is missing or damaged: {error}") from None
 
 
+def digests_in(folder: Path) -> dict[str, str]:
+    """Returns the SHA-256 of each file directly in a folder, by name."""
+    return {file.name: file_digest(file) for file in sorted(folder.iterdir()) if file.is_file()}
+
+
+def checked(path: Path, digests: dict[str, str]) -> Path:
+    """Returns the path, or raises `UserError` unless it and its weights have their digests."""
+    for file in path, path.with_suffix(".weights"):
+        with reading(file):
+            if file.name in digests and quick_digest(file) != digests[file.name]:
+                raise ValueError("its content is not what was exported")
+    return path
+
+
 @dataclass
 class ModelManifest:
     """
@@ -86,12 +102,14 @@ class ModelManifest:
     label_sets : In the order in which their graphs are numbered.
     default_labels, rules : As in `Engine`.
     is_frozen : Whether the encoder is the pretrained one, whose vectors also suit word linking.
+    digests : The SHA-256 of each graph, by its file's name.
     """
 
     label_sets: list[LabelSet]
     default_labels: str | None
     rules: InputRules
     is_frozen: bool
+    digests: dict[str, str]
 
     def write(self, folder: Path) -> None:
         """Stores the manifest in an export's folder."""
@@ -126,11 +144,13 @@ class EncoderManifest:
     windows : The longest sequence that it reads, and its special tokens.
     unknown_id : The piece for a word that the tokenizer drops whole.
     has_int8 : Whether it also has an 8-bit form, which is so only if that stayed close to it.
+    digests : The SHA-256 of each of its other files, by name.
     """
 
     windows: Windows
     unknown_id: int
     has_int8: bool
+    digests: dict[str, str]
 
     def write(self, folder: Path) -> None:
         """Stores the manifest in an encoder's folder."""

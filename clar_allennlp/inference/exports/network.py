@@ -25,6 +25,7 @@ from clar_allennlp.inference.exports.checks import check_close, exporting
 from clar_allennlp.inference.exports.layout import (
     ModelManifest,
     NotExportable,
+    digests_in,
     named_arrays,
     network_files,
 )
@@ -67,9 +68,10 @@ def export_network(engine: TorchEngine, vectors: WordVectors, folder: Path) -> O
     is_frozen = not transformer_of(engine).fine_tune
     label_sets = list(engine.label_sets.values())
     with exporting("its network"):
-        ModelManifest(label_sets, engine.default_labels, engine.rules, is_frozen).write(folder)
         for number, name in enumerate(engine.label_sets):
             _trace_network(engine, name, is_frozen, *network_files(folder, number))
+        facts = label_sets, engine.default_labels, engine.rules, is_frozen
+        ModelManifest(*facts, digests_in(folder)).write(folder)
         exported = OnnxEngine(folder, vectors)
         for name in engine.label_sets:
             for number, lengths in enumerate(_CHECKED):
@@ -158,7 +160,9 @@ def _made_up_batch(
     engine: TorchEngine, label_set: str, lengths: tuple[int, ...], with_trees: bool
 ) -> list[Example]:
     """Returns sentences of known predicates, among them those with the most senses."""
-    lexicon = engine.label_sets[label_set].lexicon
+    labels = engine.label_sets[label_set]
+    lexicon, relations = labels.lexicon, labels.relations[:4] or ["_"]
+    tags = [tag.removeprefix("pos=") for tag in labels.tags or [] if tag.startswith("pos=")]
     entries = sorted(lexicon.entries, key=lambda entry: -len(lexicon.senses_of([entry[1]])))
     pairs = cycle([("the", "the"), *(entry[:2] for entry in entries[:3]), ("Blick", "blick")])
     batch = []
@@ -168,8 +172,8 @@ def _made_up_batch(
         columns: dict[str, list[Any]] = {"lemmas": lemmas}
         if with_trees:
             columns["heads"] = [-1, *(word // 3 for word in range(1, length))]
-            columns["relations"] = ["root", *islice(cycle(["nsubj", "obj", "obl"]), length - 1)]
-            columns["pos"] = [*islice(cycle(["VERB", "NOUN"]), length)]
+            columns["relations"] = [*islice(cycle(relations), length)]
+            columns["pos"] = [*islice(cycle(tags[:3] or ["X"]), length)]
             columns["features"] = [*islice(cycle(["_", "Case=Nom|Number=Sing"]), length)]
         for name, values in columns.items():
             setattr(sentence, name, values)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from gzip import BadGzipFile
 from pathlib import Path, PurePath
 
-from clar_allennlp.compat.archives import EXTRAS_FOLDER, named_path
+from clar_allennlp.compat.own_archives import EXTRAS_FOLDER, named_path
 from clar_allennlp.files.errors import StrPath, UserError
 from clar_allennlp.files.scratch import scratch_folder
 
