@@ -71,7 +71,7 @@ embedders {
       [if files.test != {} then 'test_data_path']: files.test,
       datasets_for_vocab_creation: ['train'],
       [if start_from != null || apart || pairs != {} then 'vocabulary']:
-        { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs, encoding: std.get(clar, 'encoding', 'utf-8') },
+        { type: 'polyglot', start_from: start_from, adapted: adapted, pairs: pairs, [if 'encoding' in clar then 'encoding']: clar.encoding },
 
       data_loader: {
         type: 'polyglot',
