@@ -69,7 +69,6 @@ if __name__ == "__main__":
     groups = map_reduce(sweep_runs(sys.argv[1]), lambda run: (run["method"], run["setting"]))
     rows = []
     for matcher, method, pairs in [
-        ("weights", "clar_paper", recorded_pairs),
         ("soft_table", "clar", recorded_pairs),
         ("alignment", "polyglot", aligned_pairs),
     ]:

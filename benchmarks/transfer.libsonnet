@@ -30,7 +30,5 @@ local corpora = import 'corpora.libsonnet';
       method=method,
       seed=seed,
       start_from=if method != 'monolingual' then 'pretrained',
-      // `clar_paper` has no stages, so it is given as many steps as the second stage has.
-      epochs=if method == 'clar_paper' then 8,
     ),
 }

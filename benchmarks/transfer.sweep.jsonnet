@@ -4,13 +4,13 @@ local transfer = import 'transfer.libsonnet';
 
 local sizes = [10, 50, 200];
 
-// To save time, the other two methods run at one size, and three languages have one seed at 200.
+// To save time, `monolingual` runs at one size, and three languages have one seed at 200.
 local wanted(method, setting, seed) =
-  (std.member(['polyglot', 'clar'], method) || setting.size == 50) &&
+  (method != 'monolingual' || setting.size == 50) &&
   (setting.size < 200 || std.member(['fi', 'hr'], setting.language) || seed == 1);
 
 sweep.grid(
-  methods=['monolingual', 'polyglot', 'clar_paper', 'clar'],
+  methods=['monolingual', 'polyglot', 'clar'],
   baseline='polyglot',
   settings=std.flatMap(transfer.atSize, sizes),
   config=function(method, setting, seed) if wanted(method, setting, seed) then transfer.config(method, setting, seed),

@@ -48,9 +48,14 @@ def assert_stored_answers(archive, name, tolerance):
     assert len(scores) > 30
 
 
-@pytest.mark.parametrize("name", ["fast", "paper"])
+@pytest.mark.parametrize("name", ["fast", "paper", "two_stages"])
 def test_an_archive(name):
     assert_stored_answers(f"{name}.tar.gz", name, tolerance=0.002)
+
+
+def test_an_export():
+    shutil.rmtree("encoder")
+    assert_stored_answers("export", "two_stages", tolerance=0.002)
 
 
 def test_a_checkpoint_in_mid_run():

@@ -30,6 +30,7 @@ class Head:
     null : The row of the label that means "nothing here", if there is one.
     counts : How often each label occurs in the training data of all processes.
     is_for : Says whether a training instance has labels for this head.
+    has_data : False if the run has no data for it, so that `counts` only says 1 for each label.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Head:
     null: int | None
     counts: Counter[str]
     is_for: Callable[[Instance], bool]
+    has_data: bool = True
 
     def count(self, row: int) -> int:
         """Says how often the label of a row occurs in the training data."""
@@ -138,9 +140,11 @@ class HeadLocation(FromParams):
         for instance in instances:
             own.update(self._labels_in(instance, model.vocab))
         counts = sum(from_every_process(own), Counter[str]()) if self._has_data else Counter(labels)
-        return Head(
-            self.name, layer, labels, null, counts, lambda i: bool(self._labels_in(i, model.vocab))
-        )
+
+        def is_for(instance: Instance) -> bool:
+            return bool(self._labels_in(instance, model.vocab))
+
+        return Head(self.name, layer, labels, null, counts, is_for, self._has_data)
 
     def _labels_in(self, instance: Instance, vocab: Vocabulary) -> Counter[str]:
         counts: dict[str, Counter[str]] = defaultdict(Counter)

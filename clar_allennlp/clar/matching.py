@@ -64,7 +64,7 @@ def _note_evidence(
                 "source_counts": {
                     source.labels[pair.source]: source.count(pair.source)
                     for pair in pairing.pairs
-                    if pair.target == row
+                    if pair.target == row and source.has_data
                 },
                 "answers": {label: int(count) for label, count in votes if count},
                 "runner_up": None if row in given else runners_up.get(row),

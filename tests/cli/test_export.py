@@ -92,7 +92,7 @@ def test_an_export_is_no_archive_to_other_commands(export, tmp_path, capsys):
         ("clar_export.json", '{"format_version": 2}', "upgrade clar_allennlp"),
         ("clar_export.json", "{", "clar_export.json: this file of the export is missing or"),
         ("encoder/tokenizer.json", "", "tokenizer.json: this file of the export is missing or"),
-        ("encoder/layers.weights", "", "layers.onnx: ONNX Runtime can't load this file"),
+        ("encoder/layers.weights", "", "layers.weights: this file of the export is missing"),
     ],
 )
 def test_a_damaged_export_is_named(export, tmp_path, capsys, name, content, message):

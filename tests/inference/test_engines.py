@@ -1,11 +1,13 @@
 """ONNX Runtime gives torch's answers, and whatever it can't run is left to torch."""
 
+from dataclasses import replace
+
 import numpy
 import pytest
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from clar_allennlp.corpus import read_corpus
+from clar_allennlp.corpus import read_corpus, write_corpus
 from clar_allennlp.inference.exports.encoder import export_encoder
 from clar_allennlp.inference.labeller import Labeller
 from clar_allennlp.inference.loading import load_engine, load_word_vectors
@@ -53,6 +55,20 @@ def assert_agrees_with_torch(run, sentences, language="de", **options):
 )
 def test_the_engines_agree(tiny_run, sentences, options):
     assert_agrees_with_torch(tiny_run, sentences, **options)
+
+
+def test_the_engines_agree_on_a_targets_own_relations_without_parents(tiny_bert, tmp_path):
+    def with_own_relations(sentence):
+        names = [f"x{name}" for name in sentence.relations]
+        columns = {"heads": None, "relations": names}
+        return replace(sentence, **columns, **{f"predicted_{k}": v for k, v in columns.items()})
+
+    files = {language: tmp_path / f"{language}.jsonl" for language in ("en", "de")}
+    for language, file in files.items():
+        write_corpus(map(with_own_relations, read_corpus(sample_file(language))), file)
+    data = {language: {"train": file} for language, file in files.items()}
+    run = train(experiment(tiny_bert, data=data, learning_rate=0.03), tmp_path / "run")
+    assert_agrees_with_torch(run, [*map(with_own_relations, GOLD[:9])])
 
 
 def test_the_engines_agree_on_a_fine_tuned_encoder(tiny_bert, tmp_path):

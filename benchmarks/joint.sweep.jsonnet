@@ -1,4 +1,5 @@
-// The usual baseline: `polyglot` with XLM-R fine-tuned. One run serves both targets, as it is slow.
+// Methods that train English and the targets together, and so can't start from `pretrained`. They
+// have 2,500 English sentences, and one run serves both targets, since fine-tuning is slow.
 local clar = import '../training_configs/clar.libsonnet';
 local sweep = import '../training_configs/sweep.libsonnet';
 local corpora = import 'corpora.libsonnet';
@@ -7,19 +8,19 @@ local transfer = import 'transfer.libsonnet';
 local settings = [transfer.setting(language, 50) for language in ['fi', 'hr']];
 
 sweep.grid(
-  methods=['fine-tuned XLM-R'],
+  methods=['clar', 'clar_paper', 'fine-tuned XLM-R'],
   settings=settings,
   seeds=[1],
-  config=function(method, setting, seed) clar.experiment(
+  config=function(method, setting, seed) local tuned = method == 'fine-tuned XLM-R'; clar.experiment(
     data={ en: { train: corpora.file('en', 'train'), max_sentences: 2500 } } +
          { [each.language]: transfer.target(each) for each in settings },
     source='en',
     target=[each.language for each in settings],
-    method='polyglot',
-    embedder=clar.xlmr(fine_tune=true),
+    method=if tuned then 'polyglot' else method,
+    embedder=clar.xlmr(fine_tune=tuned),
     seed=seed,
-    epochs=2,
-    batches_per_epoch=500,
+    epochs=if tuned then 2,
+    batches_per_epoch=if tuned then 600,
   ),
   tests=transfer.tests,
   metric='arguments',
