@@ -20,7 +20,7 @@ sweep.grid(
     embedder=clar.xlmr(fine_tune=tuned),
     seed=seed,
     epochs=if tuned then 2,
-    batches_per_epoch=if tuned then 600,
+    batches_per_epoch=if tuned then 500,
   ),
   tests=transfer.tests,
   metric='arguments',

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import tee
+from typing import Any
 
 from clar_allennlp.clar.record import Record
 from clar_allennlp.corpus import Sentence
@@ -21,14 +23,10 @@ def in_target_labels(
 
     # Parameters
 
-    sentences : `Iterable[Sentence]`
-        Sentences of the target language, with frames in the source's labels.
-    names : `Mapping[str, str]`
-        The target's label for each of the source's, from `closest_labels`.
-    labeller : `Labeller`
-        The model that names the senses.
-    target : `str`
-        The language of the sentences.
+    sentences : Sentences of the target language, with frames in the source's labels.
+    names : The target's label for each of the source's, from `closest_labels`.
+    labeller : The model that names the senses.
+    target : The language of the sentences.
 
     # Returns
 
@@ -59,12 +57,21 @@ def closest_labels(labeller: Labeller, *languages: str) -> dict[str, str]:
             # A pair that lost to one with another source still says what this source's label means.
             pairs := link["pairs"] + link["outdone"]
         ):
-            pairs.sort(key=lambda pair: pair["cost"])
+            pairs.sort(key=partial(_doubt, evidence=link["evidence"]))
             return {pair["source"]: pair["target"] for pair in reversed(pairs)}
     raise UserError(
         f"{archive}: CLAR paired no labels from {languages[0]} to {languages[1]} in this model; "
         "leave out --target-labels, or teach it the target's roles with `clar adapt`"
     )
+
+
+def _doubt(pair: dict[str, Any], evidence: dict[str, Any]) -> tuple[bool, int, float]:
+    """
+    Ranks the pairs of one source label: the user's own, then by how many of the target's examples
+    the source head gave that label, and then by cost. Cost alone would favour a label seen once.
+    """
+    seen = evidence.get(pair["target"], {})
+    return not seen.get("given"), -seen.get("answers", {}).get(pair["source"], 0), pair["cost"]
 
 
 def _rename(sentence: Sentence, names: Mapping[str, str]) -> Sentence:

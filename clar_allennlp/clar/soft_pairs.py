@@ -71,7 +71,7 @@ def fit_table(
 class SoftTableMatcher(Matcher):
     """
     Pairs each target label with its main origin in the fitted table. The cost is 1 less that
-    origin's share.
+    origin's share times n / (n + 1), so that a pair is less sure if the label has few examples n.
 
     The parameters are those of `Matcher`, with defaults that let every label take part, put no
     cap on a source label's pairs, and keep them all.
@@ -85,7 +85,8 @@ class SoftTableMatcher(Matcher):
         """Gives the cost of each pair, as (source labels, target labels)."""
         items = observe(target, trainer)
         _, origins = fit_table(source.layer(items.features).softmax(-1), source.null, items, {})
-        return 1 - origins.T
+        counts = torch.tensor([target.count(row) for row in range(len(target.labels))])
+        return 1 - origins.T * counts / (counts + 1)
 
 
 @HeadStart.register("soft_rows")

@@ -88,6 +88,9 @@ def test_target_labels_come_from_the_pairs_and_senses_from_the_model(tmp_path, t
     run = shutil.copytree(tiny_run, tmp_path / "run")
     record = Record.read(run)
     pairs = [("ARG0", "A0", 0.1), ("ARG1", "A1", 0.2), ("ARG0", "ZEIT", 0.3)]
+    pairs.append(("ARG1", "ART", 0.0))  # closest of all, but on the word of one example
+    for label, votes in ("A1", 90), ("ART", 1):
+        record.links[0]["evidence"][label] = {"given": False, "answers": {"ARG1": votes}}
     first, *rest = (dict(zip(("source", "target", "cost"), p, strict=True)) for p in pairs)
     record.links[0] |= {"pairs": rest, "outdone": [first]}  # A0 went to another source
     record.write(run)
