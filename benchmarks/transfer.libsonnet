@@ -22,7 +22,7 @@ local corpora = import 'corpora.libsonnet';
     },
 
   // `pretrained` is the first stage on all of English, so a run has only the second to do.
-  config(method, setting, seed)::
+  config(method, setting, seed, options={})::
     clar.experiment(
       data={ [setting.language]: $.target(setting) },
       source='en',
@@ -30,5 +30,6 @@ local corpora = import 'corpora.libsonnet';
       method=method,
       seed=seed,
       start_from=if method != 'monolingual' then 'pretrained',
+      clar=options,
     ),
 }

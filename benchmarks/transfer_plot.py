@@ -18,6 +18,7 @@ def plot(runs, path):
         figure.subplots(1, len(LANGUAGES)), LANGUAGES.items(), strict=True
     ):
         own = [run for run in runs if run["setting"].startswith(language)]
+        own = [run for run in own if "given" not in run["method"]]
         for method, group in sorted(map_reduce(own, lambda run: run["method"]).items()):
             f1 = map_reduce(group, lambda r: int(r["setting"].split()[1]), lambda r: float(r["f1"]))
             (line,) = axes.plot(list(f1), [*map(fmean, f1.values())], marker="o", label=method)
