@@ -21,7 +21,7 @@ sweep.grid(
     seed=seed,
     epochs=if tuned then 2,
     batches_per_epoch=if tuned then 500,
-  ),
+  ) + if tuned then { trainer+: { no_grad: ['word_embeddings'] } } else {},  // which are most of its weights
   tests=transfer.tests,
   metric='arguments',
 )

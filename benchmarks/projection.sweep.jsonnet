@@ -16,7 +16,7 @@ local inEnglish =
 sweep.grid(
   methods=['without', 'with projection'],
   settings=[transfer.setting(language, size) for size in [0, 50] for language in ['fi', 'de']],
-  seeds=[1, 2],
+  seeds=[1],
   config=function(method, setting, seed)
     local language = setting.language;
     if setting.size > 0 then
