@@ -12,7 +12,8 @@ LOGITS = numpy.array([[[0.0, 3, 2], [0, 4, -9], [0, -9, -0.2], [0, 9, 9]]])
 
 def roles(decoder):
     single = tuple(decoder().nonzero().flatten().tolist())
-    labels = LabelSet("xx", ["_", "A", "B"], Lexicon([]), True, None, single, decoder.recall_bias)
+    rules = {"single_roles": single, "recall_bias": decoder.recall_bias}
+    labels = LabelSet("xx", ["_", "A", "B"], Lexicon([]), **rules)
     (arguments,) = choose_arguments(labels, LOGITS, numpy.array([3]))
     return [(argument.head, argument.role) for argument in arguments]
 
