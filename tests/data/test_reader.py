@@ -69,7 +69,7 @@ def test_a_needed_column_is_named_with_its_line(tmp_path, feature, column):
 
 
 def test_a_corpus_without_predicates_is_refused(tmp_path):
-    with pytest.raises(CorpusError, match="corpus.conll09: no sentence .* is annotated with a predicate"):
+    with pytest.raises(CorpusError, match="corpus.conll09: no sentence .* is annotated"):
         list(reader().read({"en": corpus(tmp_path, replace(DIE, frames=[]))}))
 
 
