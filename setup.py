@@ -61,7 +61,8 @@ setup(
         *["filelock", "torch", "tqdm", "transformers", "xopen>=2"],
         *["icu4py>=1", "langcodes>=3.2", "opencc", "regex", "sentencex>=1"],
         "huggingface_hub>=0.10.1",  # it follows the hub's relative redirects
-        *["onnxruntime>=1.17", "safetensors", "tokenizers"],
+        *["onnxruntime>=1.17", "safetensors"],
+        "tokenizers<1",  # version 1 has another interface
         "onnx>=1.14; python_version >= '3.11'",
         "onnx>=1.14,<1.18; python_version < '3.11'",  # later ones refuse AllenNLP's protobuf
         "jsonnet>=0.18",
